@@ -1,0 +1,1 @@
+//! Strategies that replace one cardinal.

@@ -1,0 +1,122 @@
+//! `fast`: everybody writes his intention on switches of his own, and reads all the others'.
+
+use crate::election::{Act, Election, Rules, tally, winner};
+use crate::{About, View, bits, papers};
+
+/// Its name and claims.
+pub const ABOUT: About = About {
+    name: "fast",
+    summary: "Everybody posts his intention on switches of his own, and votes once all are posted.",
+    source: papers::SOURCE,
+    claims: papers::FAST,
+};
+
+/// The protocol among `n` cardinals.
+pub fn new(n: usize) -> Election<Fast> {
+    Election(Fast { n, width: bits::width(n) as usize })
+}
+
+/// The rules of `fast`.
+#[derive(Clone, Debug)]
+pub struct Fast {
+    n: usize,
+    width: usize,
+}
+
+/// The n·(L + 2) switches.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Board {
+    /// Each cardinal's switches: fᵢ, vᵢ and then his intention, from the lowest bit up.
+    rows: Vec<u32>,
+    /// The number of f set, kept so that a visit need not scan the board.
+    flagged: usize,
+    /// The number of v set, likewise.
+    voted: usize,
+}
+
+const FLAG: u32 = 1;
+const VOTED: u32 = 2;
+
+impl Board {
+    /// The intention on each cardinal's switches.
+    pub fn intentions(&self) -> impl Iterator<Item = u32> {
+        self.rows.iter().map(|row| row >> 2)
+    }
+}
+
+impl Rules for Fast {
+    type Switches = Board;
+    /// Whether he has been in the chapel.
+    type Memory = bool;
+
+    fn cardinals(&self) -> usize {
+        self.n
+    }
+
+    fn switch_count(&self) -> usize {
+        self.n * (self.width + 2)
+    }
+
+    fn switches(&self, positions: &[u32]) -> Board {
+        let pack = |row: &[u32]| row.iter().rev().fold(0, |packed, bit| packed << 1 | bit);
+        let rows: Vec<u32> = positions.chunks(self.width + 2).map(pack).collect();
+        let count = |switch| rows.iter().filter(|&row| row & switch != 0).count();
+        Board { flagged: count(FLAG), voted: count(VOTED), rows }
+    }
+
+    fn memory(&self, _: usize) -> bool {
+        false
+    }
+
+    #[inline]
+    fn visit(&self, who: usize, intention: u32, been: &mut bool, board: &mut Board) -> Act {
+        if !std::mem::replace(been, true) {
+            board.rows.fill(0);
+            (board.flagged, board.voted) = (0, 0);
+            return Act::Move;
+        }
+        let before = board.rows[who];
+        board.rows[who] = intention << 2 | before & VOTED | FLAG;
+        board.flagged += usize::from(before & FLAG == 0);
+        if board.flagged == self.n && before & VOTED == 0 {
+            let pope = winner(&tally(self.n, board.intentions()));
+            board.rows[who] |= VOTED;
+            board.voted += 1;
+            return if board.voted == self.n { Act::VoteAndSmoke(pope) } else { Act::Vote(pope) };
+        }
+        if board.voted == self.n {
+            Act::Smoke
+        } else if board.rows[who] == before {
+            Act::Idle
+        } else {
+            Act::Move
+        }
+    }
+
+    fn private_bits(&self) -> Option<u64> {
+        Some(1)
+    }
+
+    const PHASES: &'static [&'static str] = &["posting", "voting"];
+
+    fn phase(&self, been: &bool, board: &Board) -> usize {
+        // Before anybody has come, the flags mean nothing.
+        usize::from(*been && board.flagged == self.n)
+    }
+
+    fn show(&self, board: &Board) -> String {
+        format!("{}f {}v", board.flagged, board.voted)
+    }
+
+    const VIEW: View = View::Shared;
+
+    #[inline]
+    fn class(&self, who: usize, been: &bool, board: &Board) -> u64 {
+        u64::from(*been) * u64::from(1 + (board.rows[who] & (FLAG | VOTED)))
+    }
+
+    /// Step 1 is somebody's first visit, which clears them all.
+    fn switches_that_matter(&self) -> Option<usize> {
+        Some(0)
+    }
+}

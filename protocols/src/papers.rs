@@ -1,0 +1,105 @@
+//! What the pope-election paper prints and claims. Nothing here is measured.
+
+use crate::{Claims, Formula};
+
+/// The paper's authors.
+pub const SOURCE: &str = "Mermoud, Schaub and Théoduloz";
+
+/// The n and the b at which Table 1 is stated.
+pub const TABLE_1_SIZE: usize = 115;
+
+/// One line of Table 1.
+#[derive(Clone, Copy, Debug)]
+pub struct PrintedRow {
+    /// The protocol's name in Conclave.
+    pub protocol: &'static str,
+    /// The column of switches.
+    pub switches: &'static str,
+    /// The column of steps.
+    pub steps: &'static str,
+    /// The column of private memory.
+    pub memory: &'static str,
+    /// The column of asymptotic cost.
+    pub asymptotic_cost: &'static str,
+    /// The exact cost printed for n = b = 115.
+    pub cost: u64,
+}
+
+/// Table 1 as printed.
+pub const TABLE_1: [PrintedRow; 3] = [
+    PrintedRow {
+        protocol: "two-switch",
+        switches: "2",
+        steps: "O(bn²)",
+        memory: "O(log n)",
+        asymptotic_cost: "O(bn²)",
+        cost: 4_591_016,
+    },
+    PrintedRow {
+        protocol: "cheat-resistant",
+        switches: "2",
+        steps: "O(bn² log n)",
+        memory: "O(log n)",
+        asymptotic_cost: "O(bn² log n)",
+        cost: 31_766_788,
+    },
+    PrintedRow {
+        protocol: "fast",
+        switches: "n(log n + 2)",
+        steps: "3b",
+        memory: "1",
+        asymptotic_cost: "O(bn log n)",
+        cost: 357_075,
+    },
+];
+
+/// Section 4.1: every election protocol needs this many steps.
+pub const LOWER_BOUND: Formula = |n, b| 3.0 * b - n + 3.0;
+
+/// Section 2.3, with n rounds and messages of L bits.
+pub const TWO_SWITCH: Claims = Claims {
+    formula: Some(|n, b| total(&TWO_SWITCH, n, b)),
+    phases: &[initialization, |n, b| collection(n, b, n), |n, b| voting(n, b, width(n))],
+    lower_bound: Some(LOWER_BOUND),
+    growth: Some(("O(bn²)", |n, b| b * n * n)),
+};
+
+/// Section 2.3, with the (n − 1)·L rounds and messages of n·L bits of section 3.2.
+pub const CHEAT_RESISTANT: Claims = Claims {
+    formula: Some(|n, b| total(&CHEAT_RESISTANT, n, b)),
+    phases: &[
+        initialization,
+        |n, b| collection(n, b, (n - 1.0) * width(n)),
+        |n, b| voting(n, b, n * width(n)),
+    ],
+    lower_bound: Some(LOWER_BOUND),
+    growth: Some(("O(bn² log n)", |n, b| b * n * n * width(n))),
+};
+
+/// Section 4.2.
+pub const FAST: Claims = Claims {
+    formula: Some(|_, b| 3.0 * b + 3.0),
+    phases: &[],
+    lower_bound: Some(LOWER_BOUND),
+    growth: Some(("O(b)", |_, b| b)),
+};
+
+fn total(claims: &Claims, n: f64, b: f64) -> f64 {
+    claims.phases.iter().map(|phase| phase(n, b)).sum()
+}
+
+fn width(n: f64) -> f64 {
+    crate::bits::width(n as usize).into()
+}
+
+fn initialization(n: f64, b: f64) -> f64 {
+    (3.0 * b - n / 2.0) * n
+}
+
+fn collection(n: f64, b: f64, rounds: f64) -> f64 {
+    (2.0 * b - n / 2.0) * (n - 1.0) * rounds
+}
+
+fn voting(n: f64, b: f64, bits: f64) -> f64 {
+    (n - 1.0) * (2.0 * b * bits + 2.0 * b - n / 2.0)
+}
