@@ -1,0 +1,1 @@
+//! What one cardinal gains by cheating.

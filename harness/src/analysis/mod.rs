@@ -1,0 +1,7 @@
+//! The analyses. Each is a plain function, and none knows any protocol.
+
+pub mod cheat;
+pub mod expect;
+pub mod sample;
+pub mod verify;
+pub mod worst;

@@ -1,0 +1,130 @@
+//! The command line, for the built-in protocols or for yours.
+
+mod cheat;
+mod check;
+mod claims;
+mod completions;
+mod context;
+mod elect;
+mod expect;
+mod list;
+mod meter;
+mod replay;
+mod report;
+mod reproduce;
+mod sample;
+mod sweep;
+mod table1;
+mod verify;
+mod worst;
+
+use crate::report::table::Format;
+use crate::{Catalog, Error, Result};
+use clap::Parser;
+use context::Context;
+use std::{io, process::ExitCode};
+
+const EXAMPLES: &str = "\
+Examples:
+  conclave reproduce --out results
+  conclave worst two-switch -n 12 -b 12 --witness run.witness
+  conclave sample fast -n 115 --precision 1%
+  conclave sweep --protocol two-switch,fast -n 2..16 -b n,2n --out study
+  conclave check study --claim 'worst <= 3*b + 3'
+
+Exit status: 0 done, 1 a violation, 2 bad usage or input, 3 undecided, 130 interrupted.";
+
+/// Measures what a protocol really costs, and checks it against its paper's bounds.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// How to print the rows
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value_t,
+        ignore_case = true,
+        help_heading = "Every command"
+    )]
+    format: Format,
+    /// Threads to use. Results never depend on it [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Every command")]
+    threads: Option<u16>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    List(list::Args),
+    Worst(worst::Args),
+    Sample(sample::Args),
+    Expect(expect::Args),
+    Replay(replay::Args),
+    Verify(verify::Args),
+    Cheat(cheat::Args),
+    Elect(elect::Args),
+    Table1(table1::Args),
+    Sweep(sweep::Args),
+    Report(report::Args),
+    Check(check::Args),
+    Claims(claims::Args),
+    Reproduce(reproduce::Args),
+    Completions(completions::Args),
+}
+
+/// How a command ended: the exit status.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Status {
+    Done = 0,
+    Violation = 1,
+    Usage = 2,
+    Undecided = 3,
+}
+
+/// Runs the whole command line on the protocols in `catalog`. Call it from `main`.
+pub fn main(catalog: Catalog) -> ExitCode {
+    use clap::{CommandFactory, FromArgMatches};
+    // `-n -3` should be a bad value of -n, not an unknown flag.
+    let parser = Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true));
+    let cli = Cli::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
+    let context = Context::new(catalog, cli.format);
+    let status = match run(cli, &context) {
+        Ok(status) => status,
+        Err(Error::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,
+        Err(error) => {
+            context.complain(&error);
+            match error {
+                Error::Misbehaved { .. } => Status::Violation,
+                Error::Limit(_) => Status::Undecided,
+                Error::Usage(_) | Error::Output(_) => Status::Usage,
+            }
+        }
+    };
+    ExitCode::from(status as u8)
+}
+
+fn run(cli: Cli, context: &Context) -> Result<Status> {
+    // Everything stored is safe against a kill, so an interruption has nothing to tidy. These two
+    // calls fail only if the host program has already made its own arrangements.
+    let _ = ctrlc::set_handler(|| std::process::exit(130));
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
+    match cli.command {
+        Command::List(args) => list::run(args, context),
+        Command::Worst(args) => worst::run(args, context),
+        Command::Sample(args) => sample::run(args, context),
+        Command::Expect(args) => expect::run(args, context),
+        Command::Replay(args) => replay::run(args, context),
+        Command::Verify(args) => verify::run(args, context),
+        Command::Cheat(args) => cheat::run(args, context),
+        Command::Elect(args) => elect::run(args, context),
+        Command::Table1(args) => table1::run(args, context),
+        Command::Sweep(args) => sweep::run(args, context),
+        Command::Report(args) => report::run(args, context),
+        Command::Check(args) => check::run(args, context),
+        Command::Claims(args) => claims::run(args, context),
+        Command::Reproduce(args) => reproduce::run(args, context),
+        Command::Completions(args) => completions::run(args, context),
+    }
+}

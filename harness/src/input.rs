@@ -1,0 +1,34 @@
+//! Reading what users type and save.
+
+use crate::{Error, Result};
+use std::{fs::File, io::Read, path::Path};
+
+/// The bytes of a file of at most `limit` bytes.
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|cause| Error::file("read", path, cause))?;
+    if bytes.len() as u64 > limit {
+        return Err(Error::file("read", path, format!("it is larger than the limit of {} MiB", limit >> 20)));
+    }
+    Ok(bytes)
+}
+
+/// The text of a file of at most `limit` bytes, in UTF-8 or whatever its byte-order mark says.
+pub fn read_text(path: &Path, limit: u64) -> Result<String> {
+    match encoding_rs::UTF_8.decode(&read_bytes(path, limit)?) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(Error::file("read", path, "it is not UTF-8 text. Save it as UTF-8.")),
+    }
+}
+
+/// The end of a message about an unknown `word`: the nearest of the `known` ones, or all of them.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let likeness = |name: &str| strsim::jaro_winkler(&word.to_lowercase(), &name.to_lowercase());
+    match known.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) {
+        Some(nearest) if likeness(nearest) > 0.75 => format!("Did you mean `{nearest}`?"),
+        _ => format!("Choose from: {}.", known.join(", ")),
+    }
+}

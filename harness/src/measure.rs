@@ -1,0 +1,52 @@
+//! The three measurements that suit protocols of either kind.
+
+use crate::analysis::{expect, sample, worst};
+use crate::error::usage;
+use crate::figures::{Expectation, Worst};
+use crate::schedule::Scheduler;
+use crate::{Entry, Kind, Progress, Result};
+
+impl Entry {
+    /// The worst case. Only protocols over shared memory need `b`.
+    pub fn worst(
+        &self,
+        n: usize,
+        b: Option<u64>,
+        effort: &worst::Effort,
+        progress: &dyn Progress,
+    ) -> Result<Worst> {
+        self.check_size(n)?;
+        match &self.kind {
+            Kind::Shared(family) => {
+                let b =
+                    b.ok_or_else(|| usage!("a worst case needs a fairness bound. Add -b {n} or more."))?;
+                Ok(worst::steps(family, n, b, effort, progress)?.worst)
+            }
+            Kind::Messages(network) => network.worst(n),
+        }
+    }
+
+    /// A sample of runs.
+    pub fn sample(&self, n: usize, plan: &sample::Plan, progress: &dyn Progress) -> Result<sample::Sample> {
+        self.check_size(n)?;
+        match &self.kind {
+            Kind::Shared(family) => sample::steps(family, n, plan, progress),
+            Kind::Messages(network) => sample::messages(self.about.name, network.as_ref(), n, plan, progress),
+        }
+    }
+
+    /// The exact mean and standard deviation. Protocols that pass messages ignore `scheduler` and `b`.
+    pub fn expect(
+        &self,
+        n: usize,
+        scheduler: Scheduler,
+        b: Option<u64>,
+        progress: &dyn Progress,
+    ) -> Result<Expectation> {
+        self.check_size(n)?;
+        match &self.kind {
+            Kind::Shared(family) => expect::steps(family, n, scheduler, b, progress),
+            Kind::Messages(network) => network.expect(n),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Grids of points, measured, stored and checked.

@@ -1,0 +1,74 @@
+//! One run in progress, of a protocol whose types are hidden.
+
+use crate::{Protocol, Start, State, Unknowns, Visit};
+
+/// A protocol that can be run step by step. Every [`Protocol`] is one.
+pub trait Runnable: Send + Sync {
+    /// See [`Protocol::unknowns`].
+    fn start_values(&self) -> Unknowns;
+    /// See [`Protocol::switches`].
+    fn shared_bits(&self) -> Option<u64>;
+    /// See [`Protocol::private_bits`].
+    fn declared_private_bits(&self) -> Option<u64>;
+    /// See [`Protocol::PHASES`].
+    fn phase_names(&self) -> &'static [&'static str];
+    /// A run at step 0. `start` must be one of the protocol's.
+    fn machine(&self, start: &Start) -> Box<dyn Machine + '_>;
+}
+
+/// One run of the real step function.
+pub trait Machine {
+    /// Takes one step.
+    fn visit(&mut self, who: usize) -> Visit;
+    /// Whether the run is over.
+    fn finished(&self) -> bool;
+    /// The phase of the next step.
+    fn phase(&self) -> usize;
+    /// The properties that do not hold now. Those about the end count only at the end.
+    fn violated(&self) -> Vec<&'static str>;
+}
+
+impl<P: Protocol> Runnable for P {
+    fn start_values(&self) -> Unknowns {
+        self.unknowns()
+    }
+
+    fn shared_bits(&self) -> Option<u64> {
+        self.switches()
+    }
+
+    fn declared_private_bits(&self) -> Option<u64> {
+        self.private_bits()
+    }
+
+    fn phase_names(&self) -> &'static [&'static str] {
+        P::PHASES
+    }
+
+    fn machine(&self, start: &Start) -> Box<dyn Machine + '_> {
+        Box::new(Running { protocol: self, state: self.initial(start) })
+    }
+}
+
+struct Running<'a, P: Protocol> {
+    protocol: &'a P,
+    state: State<P::Shared, P::Local>,
+}
+
+impl<P: Protocol> Machine for Running<'_, P> {
+    fn visit(&mut self, who: usize) -> Visit {
+        self.protocol.visit(who, &mut self.state.locals[who], &mut self.state.shared)
+    }
+
+    fn finished(&self) -> bool {
+        self.protocol.finished(&self.state)
+    }
+
+    fn phase(&self) -> usize {
+        self.protocol.phase(&self.state)
+    }
+
+    fn violated(&self) -> Vec<&'static str> {
+        conclave_protocols::violated(self.protocol, &self.protocol.properties(), &self.state).collect()
+    }
+}

@@ -1,0 +1,14 @@
+//! The integration tests, in one binary so that the library is linked once.
+
+mod cheat;
+mod common;
+mod expect;
+mod findings;
+mod messages;
+mod own_protocols;
+mod report;
+mod sample;
+mod study;
+mod verify;
+mod witness;
+mod worst;
