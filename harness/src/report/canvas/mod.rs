@@ -1,5 +1,9 @@
 //! Draws a picture once, as SVG or PNG, with a font that is built in.
 
+mod axis;
+
+pub use axis::{Axis, Scale};
+
 use crate::error::usage;
 use crate::{Error, Result};
 use plotters::coord::Shift;
