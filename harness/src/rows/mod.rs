@@ -3,5 +3,5 @@
 mod record;
 mod table;
 
-pub use record::Record;
+pub use record::{Failure, Point, Record};
 pub use table::{Table, Value};

@@ -1,7 +1,8 @@
 //! One measured point of a study.
 
-use crate::figures::{Estimate, Expectation, Worst};
+use crate::figures::{Estimate, Expectation, Verdict, Worst};
 use crate::schedule::Scheduler;
+use std::fmt;
 
 /// One row of `results.csv`. It holds all that a report needs, so reports need no catalog.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,4 +29,89 @@ pub struct Record {
     pub formula: Option<f64>,
     /// The paper's lower bound at this point.
     pub lower_bound: Option<f64>,
+    /// Why the point has no figures, if it has none.
+    pub failure: Option<Failure>,
+    /// The settings on which the figures depend, such as `effort=10`.
+    pub settings: String,
+    /// A digest of how the protocol and the engine behaved when the point was measured.
+    pub fingerprint: String,
+}
+
+/// Why a point could not be measured.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// It is beyond a limit.
+    Limit(String),
+    /// The protocol is at fault.
+    Misbehaved(String),
+}
+
+impl Failure {
+    /// The cause, in words.
+    pub fn why(&self) -> &str {
+        let (Self::Limit(why) | Self::Misbehaved(why)) = self;
+        why
+    }
+}
+
+/// What a [`Record`] is about. Rows stand in this type's order.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Point {
+    /// The protocol's name.
+    pub protocol: String,
+    /// The number of processes.
+    pub n: usize,
+    /// The fairness bound, if the protocol has one.
+    pub b: Option<u64>,
+    /// The scheduler.
+    pub scheduler: Scheduler,
+}
+
+impl fmt::Display for Point {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let bound = self.b.map_or(String::new(), |b| format!(", b = {b}"));
+        write!(out, "{} at n = {}{bound} ({})", self.protocol, self.n, self.scheduler.name())
+    }
+}
+
+impl Record {
+    /// A row with no figures yet. It counts steps if there is a `b`, and messages otherwise.
+    pub fn new(protocol: &str, n: usize, b: Option<u64>, scheduler: Scheduler) -> Self {
+        Self {
+            protocol: protocol.into(),
+            n,
+            b,
+            scheduler,
+            unit: if b.is_some() { "steps" } else { "messages" }.into(),
+            switches: None,
+            worst: None,
+            estimate: None,
+            expectation: None,
+            formula: None,
+            lower_bound: None,
+            failure: None,
+            settings: String::new(),
+            fingerprint: String::new(),
+        }
+    }
+
+    /// What the row is about.
+    pub fn point(&self) -> Point {
+        Point { protocol: self.protocol.clone(), n: self.n, b: self.b, scheduler: self.scheduler }
+    }
+
+    /// The cost of a run of this many `steps`.
+    pub fn cost(&self, steps: u64) -> Option<u128> {
+        Some(u128::from(self.switches?) * u128::from(steps))
+    }
+
+    /// Whether the paper's formula bounds the worst case.
+    pub fn formula_verdict(&self) -> Option<Verdict> {
+        Some(self.worst?.at_most(self.formula?))
+    }
+
+    /// Whether the worst case reaches the paper's lower bound.
+    pub fn lower_bound_verdict(&self) -> Option<Verdict> {
+        Some(self.worst?.at_least(self.lower_bound?))
+    }
 }
