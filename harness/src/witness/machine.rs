@@ -1,6 +1,6 @@
 //! One run in progress, of a protocol whose types are hidden.
 
-use crate::{Protocol, Start, State, Unknowns, Visit};
+use crate::{Property, Protocol, Start, State, Unknowns, Visit};
 
 /// A protocol that can be run step by step. Every [`Protocol`] is one.
 pub trait Runnable: Send + Sync {
@@ -26,6 +26,18 @@ pub trait Machine {
     fn phase(&self) -> usize;
     /// The properties that do not hold now. Those about the end count only at the end.
     fn violated(&self) -> Vec<&'static str>;
+    /// The names of all properties.
+    fn properties(&self) -> Vec<&'static str>;
+    /// Whether a visit by `who` would change nothing, judged by comparing states.
+    fn is_still(&self, who: usize) -> bool;
+    /// Remembers the present state.
+    fn mark(&mut self);
+    /// Whether the present state is the one remembered.
+    fn is_at_mark(&self) -> bool;
+    /// See [`Protocol::show`].
+    fn show(&self) -> String;
+    /// One process's own memory, in its `Debug` form.
+    fn memory(&self, who: usize) -> String;
 }
 
 impl<P: Protocol> Runnable for P {
@@ -46,13 +58,20 @@ impl<P: Protocol> Runnable for P {
     }
 
     fn machine(&self, start: &Start) -> Box<dyn Machine + '_> {
-        Box::new(Running { protocol: self, state: self.initial(start) })
+        Box::new(Running {
+            protocol: self,
+            properties: self.properties(),
+            state: self.initial(start),
+            mark: None,
+        })
     }
 }
 
 struct Running<'a, P: Protocol> {
     protocol: &'a P,
+    properties: Vec<Property<P>>,
     state: State<P::Shared, P::Local>,
+    mark: Option<State<P::Shared, P::Local>>,
 }
 
 impl<P: Protocol> Machine for Running<'_, P> {
@@ -69,6 +88,32 @@ impl<P: Protocol> Machine for Running<'_, P> {
     }
 
     fn violated(&self) -> Vec<&'static str> {
-        conclave_protocols::violated(self.protocol, &self.protocol.properties(), &self.state).collect()
+        conclave_protocols::violated(self.protocol, &self.properties, &self.state).collect()
+    }
+
+    fn properties(&self) -> Vec<&'static str> {
+        self.properties.iter().map(|property| property.name).collect()
+    }
+
+    fn is_still(&self, who: usize) -> bool {
+        let (mut local, mut shared) = (self.state.locals[who].clone(), self.state.shared.clone());
+        self.protocol.visit(who, &mut local, &mut shared);
+        local == self.state.locals[who] && shared == self.state.shared
+    }
+
+    fn mark(&mut self) {
+        self.mark = Some(self.state.clone());
+    }
+
+    fn is_at_mark(&self) -> bool {
+        self.mark.as_ref() == Some(&self.state)
+    }
+
+    fn show(&self) -> String {
+        self.protocol.show(&self.state.shared)
+    }
+
+    fn memory(&self, who: usize) -> String {
+        format!("{:?}", self.state.locals[who])
     }
 }

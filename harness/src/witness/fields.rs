@@ -1,0 +1,172 @@
+//! The lines of a witness file: `name: value`, where a value may go on over further lines.
+
+use crate::input::suggest;
+use std::fmt::Display;
+
+/// Every field, in the order in which files hold them. The schedule is last, so that a file which
+/// was cut short either lacks it or still has the checksum.
+const NAMES: [&str; 12] = [
+    "version",
+    "protocol",
+    "cheater",
+    "n",
+    "b",
+    "intentions",
+    "switches",
+    "shows",
+    "steps",
+    "checksum",
+    "schedule",
+    "packed",
+];
+
+/// What is wrong with a file.
+pub(super) type Parsed<T> = Result<T, String>;
+
+/// One field of a file.
+#[derive(Clone, Copy)]
+pub(super) struct Field<'a> {
+    name: &'static str,
+    line: usize,
+    text: &'a str,
+}
+
+impl<'a> Field<'a> {
+    /// Its lines, without remarks, each with its number.
+    pub(super) fn lines(self) -> impl Iterator<Item = (usize, &'a str)> {
+        let lines = (self.line..).zip(self.text.lines().map(str::trim));
+        lines.filter(|(_, line)| !line.starts_with('#'))
+    }
+
+    /// Its words, each as a field of its own, so that complaints name the right line.
+    pub(super) fn words(self) -> impl Iterator<Item = Self> {
+        let separates = |c: char| c.is_whitespace() || ",;[]()\"".contains(c);
+        self.lines().flat_map(move |(line, text)| {
+            text.split(separates).filter(|word| !word.is_empty()).map(move |text| Self { line, text, ..self })
+        })
+    }
+
+    /// Its only word.
+    pub(super) fn word(self) -> Parsed<Self> {
+        let mut words = self.words();
+        match (words.next(), words.next()) {
+            (Some(word), None) => Ok(word),
+            (None, _) => Err(self.wrong("has no value")),
+            (_, Some(extra)) => Err(extra.wrong(format!("takes one word, but `{}` follows", extra.quote()))),
+        }
+    }
+
+    pub(super) fn text(self) -> &'a str {
+        self.text
+    }
+
+    /// The same place in the file, with other text.
+    pub(super) fn with(self, text: &'a str) -> Self {
+        Self { text, ..self }
+    }
+
+    /// Its value, as a whole number of at most `most`.
+    pub(super) fn number(self, most: u64) -> Parsed<u64> {
+        let number = self.text.parse().ok().filter(|&number| number <= most);
+        number.ok_or_else(|| {
+            self.wrong(format!("needs a whole number from 0 to {most}, not `{}`", self.quote()))
+        })
+    }
+
+    /// A complaint about it.
+    pub(super) fn wrong(self, how: impl Display) -> String {
+        format!("line {}: `{}` {how}.", self.line, self.name)
+    }
+
+    /// Enough of its text to find it by.
+    pub(super) fn quote(self) -> String {
+        quote(self.text)
+    }
+}
+
+fn quote(text: &str) -> String {
+    text.chars().take(40).collect()
+}
+
+/// The fields of a file.
+pub(super) struct Fields<'a> {
+    found: [Option<Field<'a>>; NAMES.len()],
+    /// The first line that is no field of this version. It may be one of a later version.
+    stray: Option<String>,
+}
+
+impl<'a> Fields<'a> {
+    pub(super) fn split(text: &'a str) -> Self {
+        let mut fields = Self { found: [None; NAMES.len()], stray: None };
+        let (mut open, mut end) = (None::<(usize, usize)>, 0);
+        for (line, content) in (1..).zip(text.split_inclusive('\n')) {
+            end += content.len();
+            if content.trim_start().starts_with('#') || content.trim().is_empty() {
+                continue;
+            }
+            match (content.split_once([':', '=']), open) {
+                _ if content.contains(|c: char| c.is_control() && !c.is_whitespace()) => {
+                    fields.reject(line, || "this is not text, so the file is damaged.".into());
+                }
+                (Some((name, value)), _) => {
+                    open = fields.open(line, name.trim(), value).map(|slot| (slot, end - value.len()));
+                }
+                (None, Some((slot, start))) => {
+                    fields.found[slot] = fields.found[slot].map(|field| field.with(&text[start..end]));
+                }
+                (None, None) => {
+                    fields.reject(line, || "write `name: value`, or begin a remark with #.".into());
+                }
+            }
+        }
+        fields
+    }
+
+    fn open(&mut self, line: usize, name: &str, text: &'a str) -> Option<usize> {
+        let slot = NAMES.iter().position(|known| known.eq_ignore_ascii_case(name));
+        match slot.map(|slot| (slot, self.found[slot])) {
+            Some((slot, None)) => {
+                self.found[slot] = Some(Field { name: NAMES[slot], line, text });
+                return Some(slot);
+            }
+            Some((_, Some(first))) => {
+                self.reject(line, || format!("`{name}` is also on line {}. Keep one.", first.line));
+            }
+            None => self.reject(line, || {
+                format!("there is no field `{}`. {}", quote(name), suggest(&quote(name), NAMES))
+            }),
+        }
+        None
+    }
+
+    fn reject(&mut self, line: usize, why: impl FnOnce() -> String) {
+        self.stray.get_or_insert_with(|| format!("line {line}: {}", why()));
+    }
+
+    /// Refuses a file with a line that belongs to no field.
+    pub(super) fn check_lines(&self) -> Parsed<()> {
+        self.stray.clone().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<Field<'a>> {
+        self.found.into_iter().flatten().find(|field| field.name == name)
+    }
+
+    pub(super) fn require(&self, name: &str) -> Parsed<Field<'a>> {
+        self.get(name)
+            .ok_or_else(|| format!("it has no `{name}` line. Add one, unless the file is truncated."))
+    }
+
+    /// The CRC-32 of the names and words of all other fields, each followed by a space. Line
+    /// endings, remarks and the order of the fields do not enter.
+    pub(super) fn checksum(&self) -> String {
+        let mut sum = crc32fast::Hasher::new();
+        for field in self.found.into_iter().flatten().filter(|field| field.name != "checksum") {
+            for word in std::iter::once(field.name).chain(field.words().map(Field::text)) {
+                sum.update(word.as_bytes());
+                sum.update(b" ");
+            }
+        }
+        format!("{:08x}", sum.finalize())
+    }
+}

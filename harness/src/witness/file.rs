@@ -1,0 +1,206 @@
+//! Witnesses as text. `docs/witnesses.md` defines the format.
+
+use super::fields::{Field, Fields, Parsed};
+use super::replay::MAX_WORK;
+use super::{Schedule, Shows, Witness};
+use crate::{Error, Result, Start, input, output};
+use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
+use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use std::path::Path;
+
+const VERSION: u64 = 1;
+const MAX_FILE_BYTES: usize = 128 << 20;
+const MAX_TOKEN_BYTES: usize = 256 << 20;
+const MAX_PROCESSES: u64 = 1_000_000;
+const MAX_VALUES: usize = 10_000_000;
+/// Schedules with more changes of visitor than this are packed, since nobody would read them.
+const MAX_READABLE_RUNS: u64 = 10_000;
+/// Up to this n, every digit of a schedule is a visitor.
+const MAX_DIGIT_PROCESSES: usize = 10;
+const LINE_WIDTH: usize = 100;
+
+impl Witness {
+    /// Writes the file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        output::write(path, self.to_text()?.as_bytes())
+    }
+
+    /// Reads a file that was saved or typed.
+    pub fn load(path: &Path) -> Result<Self> {
+        let text = input::read_text(path, MAX_FILE_BYTES as u64)?;
+        parse(&text).map_err(|cause| Error::file("read", path, cause))
+    }
+
+    /// Reads the text of a file.
+    pub fn from_text(text: &str) -> Result<Self> {
+        parse(text).map_err(Error::Usage)
+    }
+
+    /// The text of its file. A witness too large to be read back is an [`Error::Limit`].
+    pub fn to_text(&self) -> Result<String> {
+        let too_large = || {
+            let steps = self.schedule.steps();
+            Error::Limit(format!("a run of {steps} steps is too large for a witness. Use a smaller n or b."))
+        };
+        let (runs, tokens) = (self.schedule.count_runs(), self.schedule.pack());
+        if runs > MAX_WORK || tokens.len() > MAX_TOKEN_BYTES || self.start.switches.len() > MAX_VALUES {
+            return Err(too_large());
+        }
+        let schedule = if runs <= MAX_READABLE_RUNS {
+            let word = |(who, times)| if times == 1 { format!("{who}") } else { format!("{who}*{times}") };
+            wrapped("schedule", self.schedule.runs().map(word))
+        } else {
+            let packed = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(&tokens, 3));
+            wrapped("packed", packed.as_bytes().chunks(LINE_WIDTH - 4).map(String::from_utf8_lossy))
+        };
+        let header = self.header();
+        let mut text = header.clone() + &schedule;
+        text.insert_str(header.len(), &format!("checksum: {}\n", Fields::split(&text).checksum()));
+        if text.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(text) }
+    }
+
+    fn header(&self) -> String {
+        let line = |name: &str, value: &str| {
+            format!("{name}: {}\n", value.replace(char::is_control, " ").trim_end())
+        };
+        let detail = match &self.shows {
+            Shows::Prefix(what) => what.clone(),
+            Shows::Livelock { stem } => stem.to_string(),
+            Shows::Run | Shows::Deadlock => String::new(),
+        };
+        [
+            format!("# A Conclave witness. `conclave replay` runs it.\nversion: {VERSION}\n"),
+            line("protocol", &self.protocol),
+            self.cheater.as_ref().map_or(String::new(), |cheater| line("cheater", cheater)),
+            line("n", &self.n.to_string()),
+            self.b.map_or(String::new(), |b| line("b", &b.to_string())),
+            wrapped("intentions", self.start.intentions.iter().map(u32::to_string)),
+            wrapped("switches", self.start.switches.iter().map(u32::to_string)),
+            line("shows", &format!("{} {detail}", self.shows.name())),
+            line("steps", &self.schedule.steps().to_string()),
+        ]
+        .concat()
+    }
+}
+
+fn wrapped(name: &str, words: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let (mut text, mut line_start) = (format!("{name}:"), 0);
+    for word in words {
+        if text.len() - line_start + word.as_ref().len() >= LINE_WIDTH {
+            line_start = text.len() + 1;
+            text += "\n ";
+        }
+        text.push(' ');
+        text += word.as_ref();
+    }
+    text + "\n"
+}
+
+fn parse(text: &str) -> Parsed<Witness> {
+    let fields = Fields::split(text);
+    let number = |field: Field, most| field.word()?.number(most);
+    let optional = |name| fields.get(name).map(|field| number(field, u64::MAX)).transpose();
+    match optional("version")? {
+        Some(VERSION) => fields.check_lines()?,
+        Some(other) => {
+            return Err(format!("it is in format {other}, and this release reads only {VERSION}. Upgrade."));
+        }
+        None => return Err(format!("it is empty, truncated or no witness: it lacks `version: {VERSION}`.")),
+    }
+    let name = |field: Field| field.lines().map(|(_, line)| line).collect::<String>().replace('"', "");
+    let protocol = name(fields.require("protocol")?);
+    let size = fields.require("n")?;
+    let n = number(size, MAX_PROCESSES)? as usize;
+    if n < 2 {
+        return Err(size.wrong("must be 2 or more"));
+    }
+    let witness = Witness {
+        protocol,
+        cheater: fields.get("cheater").map(name),
+        n,
+        b: optional("b")?,
+        start: Start {
+            intentions: fields.get("intentions").map_or(Ok(vec![0; n]), values)?,
+            switches: fields.get("switches").map_or(Ok(Vec::new()), values)?,
+        },
+        shows: fields.get("shows").map_or(Ok(Shows::Run), shows)?,
+        schedule: match (fields.get("packed"), fields.get("schedule")) {
+            (Some(field), None) => packed(field, n)?,
+            (Some(field), Some(_)) => return Err(field.wrong("and `schedule` are both given. Keep one")),
+            (None, _) => readable(fields.require("schedule")?, n)?,
+        },
+    };
+    let (found, on_purpose) = (witness.schedule.steps(), "If you changed it on purpose, delete");
+    if let Some(steps) = optional("steps")?.filter(|&steps| steps != found) {
+        let state = if found < steps { "truncated" } else { "damaged" };
+        return Err(format!(
+            "it is {state}: the schedule ends at step {found}, not {steps}. {on_purpose} `steps` and `checksum`."
+        ));
+    }
+    match fields.get("checksum") {
+        Some(sum) if !sum.word()?.text().eq_ignore_ascii_case(&fields.checksum()) => {
+            Err(sum.wrong(format!("does not match, so the file is damaged. {on_purpose} that line")))
+        }
+        _ => Ok(witness),
+    }
+}
+
+fn values(field: Field) -> Parsed<Vec<u32>> {
+    if field.words().nth(MAX_VALUES).is_some() {
+        return Err(field.wrong(format!("has more than the limit of {MAX_VALUES} values")));
+    }
+    field.words().map(|word| Ok(word.number(u32::MAX.into())? as u32)).collect()
+}
+
+fn shows(field: Field) -> Parsed<Shows> {
+    let text = field.lines().flat_map(|(_, line)| [line, " "]).collect::<String>();
+    let (kind, detail) = text.trim_start().split_once(char::is_whitespace).unwrap_or_default();
+    match (kind.to_lowercase().as_str(), detail.trim()) {
+        ("run", "") => Ok(Shows::Run),
+        ("deadlock", "") => Ok(Shows::Deadlock),
+        ("prefix", what) => Ok(Shows::Prefix(what.into())),
+        ("livelock", stem) => Ok(Shows::Livelock { stem: field.with(stem).number(u64::MAX)? }),
+        _ => Err(field.wrong("must be `run`, `deadlock`, `livelock STEPS_BEFORE_THE_LOOP` or `prefix TEXT`")),
+    }
+}
+
+fn readable(field: Field, n: usize) -> Parsed<Schedule> {
+    let mut schedule = Schedule::default();
+    for word in field.words() {
+        let (mut visitors, times) = match word.text().split_once('*') {
+            Some((visitors, times)) => (visitors, word.with(times).number(u64::MAX)?),
+            None => (word.text(), 1),
+        };
+        loop {
+            let split = visitors.split_at_checked(1).filter(|_| n <= MAX_DIGIT_PROCESSES);
+            let (who, rest) = split.unwrap_or((visitors, ""));
+            let step = u128::from(schedule.steps()) + 1;
+            let who = word.with(who).number(n as u64 - 1).map_err(|why| format!("step {step}, {why}"))?;
+            let times = if rest.is_empty() { times } else { 1 };
+            schedule.steps().checked_add(times).ok_or_else(|| word.wrong("has 2⁶⁴ steps or more"))?;
+            schedule.push(who as usize, times);
+            if rest.is_empty() {
+                break;
+            }
+            visitors = rest;
+        }
+    }
+    Ok(schedule)
+}
+
+fn packed(field: Field, n: usize) -> Parsed<Schedule> {
+    let damaged = || field.wrong("cannot be unpacked, so the file is truncated or damaged");
+    let deflated =
+        BASE64.decode(field.words().map(Field::text).collect::<String>()).map_err(|_| damaged())?;
+    let tokens =
+        decompress_to_vec_zlib_with_limit(&deflated, MAX_TOKEN_BYTES).map_err(|error| {
+            match error.status {
+                TINFLStatus::HasMoreOutput => {
+                    field.wrong(format!("unpacks to more than the limit of {} MiB", MAX_TOKEN_BYTES >> 20))
+                }
+                _ => damaged(),
+            }
+        })?;
+    Schedule::unpack(tokens, n)
+        .ok_or_else(|| field.wrong(format!("is no schedule of {n} cardinals, so the file is damaged")))
+}
