@@ -9,6 +9,7 @@ pub mod figures;
 pub mod findings;
 pub mod graph;
 pub mod input;
+mod interner;
 mod measure;
 pub mod network;
 pub mod output;

@@ -1,0 +1,64 @@
+//! What a node looks like, wherever it stands in the graph.
+
+use smallvec::SmallVec;
+
+/// A node's classes and moves. Nodes in repeated rounds share one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Form {
+    /// The number of processes in each class, never 0.
+    pub counts: SmallVec<[u32; 4]>,
+    /// The classes that can move, in order.
+    pub moves: SmallVec<[Move; 1]>,
+    /// The phase of the steps taken here.
+    pub phase: u32,
+    /// Whether the run is over.
+    pub finished: bool,
+}
+
+/// What happens when any member of a class visits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Move {
+    /// The visitor's class.
+    pub class: u32,
+    /// The visitor's class afterwards.
+    pub mover: u32,
+    /// The number of classes afterwards.
+    pub classes_after: u32,
+    /// The new class of everybody else, by old class. Empty if no number changes.
+    pub(super) renumbering: SmallVec<[u32; 4]>,
+}
+
+impl Form {
+    /// The move that a visit by `class` makes, and its index.
+    #[inline]
+    pub fn move_of(&self, class: u32) -> Option<(usize, &Move)> {
+        self.moves.iter().enumerate().find(|(_, step)| step.class == class)
+    }
+
+    /// Whether a visit by `class` is a move.
+    #[inline]
+    pub fn can_move(&self, class: u32) -> bool {
+        self.move_of(class).is_some()
+    }
+
+    /// The classes, by number.
+    #[inline]
+    pub fn classes(&self) -> std::ops::Range<u32> {
+        0..self.counts.len() as u32
+    }
+
+    /// The classes that have a member other than the mover, each with its class after `step`.
+    #[inline]
+    pub fn bystanders<'a>(&'a self, step: &'a Move) -> impl Iterator<Item = (u32, u32)> + 'a {
+        let remains = move |&class: &u32| class != step.class || self.counts[class as usize] > 1;
+        self.classes().filter(remains).map(|class| (class, step.after(class)))
+    }
+}
+
+impl Move {
+    /// The new class of a process in `class` that is not the mover.
+    #[inline]
+    pub fn after(&self, class: u32) -> u32 {
+        self.renumbering.get(class as usize).copied().unwrap_or(class)
+    }
+}
