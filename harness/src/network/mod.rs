@@ -1,8 +1,19 @@
 //! Running protocols that pass messages.
+//!
+//! [`of`] turns a [`MessageProtocol`] into the [`Network`] that commands measure.
+
+mod chance;
+mod election;
+pub mod facts;
+mod rounds;
+mod simulator;
+
+pub use simulator::Order;
 
 use crate::figures::{Expectation, Worst};
 use crate::schedule::Random;
-use crate::{About, Result};
+use crate::{About, Error, Result};
+use conclave_protocols::messages::{MessageProtocol, coin, commission};
 use std::sync::Arc;
 
 /// What one election took.
@@ -34,6 +45,20 @@ pub trait Network: Send + Sync {
     fn worst(&self, n: usize) -> Result<Worst>;
 }
 
+/// The network that runs `protocol`, for [`Kind::Messages`](crate::Kind::Messages).
+pub fn of(protocol: impl MessageProtocol) -> Arc<dyn Network> {
+    Arc::new(election::Elections(protocol))
+}
+
 pub(crate) fn builtin() -> Vec<(About, Arc<dyn Network>)> {
-    Vec::new()
+    vec![
+        (commission::ABOUT, of(commission::FirstElection)),
+        (coin::REPEAT, of(coin::CoinFlips::Repeat)),
+        (coin::KNOCKOUT, of(coin::CoinFlips::Knockout)),
+    ]
+}
+
+/// The error for a protocol at fault. Runs of messages have no witness file.
+fn misbehaved(what: String) -> Error {
+    Error::Misbehaved { what, witness: None }
 }
