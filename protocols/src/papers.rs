@@ -1,4 +1,4 @@
-//! What the pope-election paper prints and claims. Nothing here is measured.
+//! What the papers print and claim. Nothing here is measured.
 
 use crate::{Claims, Formula};
 
@@ -83,6 +83,9 @@ pub const FAST: Claims = Claims {
     lower_bound: Some(LOWER_BOUND),
     growth: Some(("O(b)", |_, b| b)),
 };
+
+/// The two curves of the second paper's Fig. 5: the messages of its own election and of the coin flips.
+pub const FIGURE_5: [(&str, Formula); 2] = [("2n", |n, _| 2.0 * n), ("n(n − 1)", |n, _| n * (n - 1.0))];
 
 fn total(claims: &Claims, n: f64, b: f64) -> f64 {
     claims.phases.iter().map(|phase| phase(n, b)).sum()

@@ -37,6 +37,21 @@ pub trait Picture {
     fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B>;
 }
 
+/// The one font, at this size.
+pub fn font(size: u32) -> FontDesc<'static> {
+    static REGISTER: Once = Once::new();
+    REGISTER.call_once(|| {
+        let registered = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
+        assert!(registered.is_ok(), "the built-in font is valid");
+    });
+    (FONT, size).into_font()
+}
+
+/// The width that is enough for `text` in the font of this size.
+pub fn text_width(text: &str, size: u32) -> u32 {
+    font(size).box_size(text).map_or(0, |(width, _)| width)
+}
+
 /// The picture as SVG.
 pub fn svg(picture: &impl Picture) -> Result<String> {
     let mut text = String::new();
@@ -72,11 +87,8 @@ pub fn save(picture: &impl Picture, path: &Path) -> Result<()> {
 }
 
 fn paint<B: DrawingBackend>(picture: &impl Picture, backend: B, scale: u32) -> Result<()> {
-    static REGISTER: Once = Once::new();
-    REGISTER.call_once(|| {
-        let registered = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
-        assert!(registered.is_ok(), "the built-in font is valid");
-    });
+    // Pictures may ask for the font by its name, so it must be registered by now.
+    font(1);
     let area = backend.into_drawing_area();
     area.fill(&WHITE)
         .and_then(|()| picture.draw(&area, scale))

@@ -1,0 +1,62 @@
+//! The protocols' worst cases side by side.
+
+use super::curves::{COST_AXIS, Slice, in_steps, switches};
+use super::figure::{Figure, Panel};
+use super::grid::{Grid, Site, by_protocol, site, three_of};
+use super::marks::{GREY, Marker, Point, Series, Stroke, Style};
+use crate::report::table::readable;
+use crate::rows::Record;
+use std::collections::BTreeMap;
+
+/// The records that have a worst case and a number of switches, and so a cost.
+pub(super) fn priced(records: &[Record]) -> impl Iterator<Item = &Record> + Clone {
+    in_steps(records).filter(|record| record.worst.is_some() && record.switches.is_some())
+}
+
+pub(super) fn costs(records: &[Record]) -> Option<Figure> {
+    let protocols = Some(by_protocol(priced(records))).filter(|protocols| protocols.len() > 1)?;
+    let panel = |slice: Slice| {
+        let point = |record: &&Record| {
+            Some(Point::of_worst(slice.place(record)?, record.worst?)?.times(switches(record)))
+        };
+        let series = protocols.iter().enumerate().map(|(index, (name, records))| {
+            Series::new(*name, Style::of_protocol(index, Stroke::Solid), records.iter().filter_map(point))
+        });
+        Panel::new(slice.label(), slice.axis(), COST_AXIS, series.collect())
+    };
+    let panels = Slice::most_telling(&Grid::of(priced(records))).into_iter().map(panel).collect();
+    let caption = "Each protocol's switches times its worst case. Lower is cheaper.";
+    Figure::of_curves("Worst-case cost of the protocols", caption, panels, 3)
+}
+
+pub(super) fn switches_against_steps(records: &[Record]) -> Option<Figure> {
+    let protocols = by_protocol(priced(records));
+    let mut crowds: BTreeMap<Site, usize> = BTreeMap::new();
+    priced(records).filter_map(site).for_each(|site| *crowds.entry(site).or_default() += 1);
+    let fullest = crowds.values().max()?;
+    let mut sites: Vec<_> =
+        crowds.iter().filter(|(_, crowd)| *crowd == fullest).map(|(&site, _)| (site, 1)).collect();
+    sites.dedup_by_key(|((n, _), _)| *n);
+    let panel = |(n, b): Site| {
+        let here = |record: &&Record| site(record) == Some((n, b));
+        let point = |record: &Record| Point::of_worst(switches(record), record.worst?);
+        let mut series: Vec<Series> = (protocols.iter().enumerate())
+            .map(|(index, (name, records))| {
+                let points = records.iter().copied().filter(here).filter_map(point);
+                Series::new(*name, Style::of_protocol(index, Stroke::None), points)
+            })
+            .collect();
+        if let Some(bound) = priced(records).filter(here).find_map(|record| record.lower_bound) {
+            let points = priced(records).filter(here).map(|record| Point::sure(switches(record), bound));
+            series.push(Series::new(
+                "paper's lower bound",
+                Style(GREY, Stroke::Dotted, Marker::None),
+                points,
+            ));
+        }
+        let title = format!("n = {}, b = {}", readable(&n.into()), readable(&b.into()));
+        Panel::new(title, "switches s", "worst-case steps", series)
+    };
+    let caption = "What more shared memory buys in time, at the smallest b measured for each n shown.";
+    Figure::of_curves("Switches against steps", caption, three_of(&sites).into_iter().map(panel).collect(), 3)
+}

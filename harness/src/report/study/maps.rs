@@ -1,0 +1,184 @@
+//! Maps over n and b: where a formula fails, and which protocol is cheapest.
+
+use super::compare::priced;
+use super::curves::{N_AXIS, in_steps};
+use super::figure::{Block, Figure, Key, Panel};
+use super::grid::{Grid, Line, Site, by_protocol, site};
+use super::marks::{Stroke, Style};
+use crate::figures::{Verdict, Worst};
+use crate::report::canvas::Axis;
+use crate::report::table::readable;
+use crate::rows::Record;
+use plotters::style::RGBColor;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// The most columns and rows. Beyond them, neighbours share a cell.
+const MOST_CELLS: (usize, usize) = (160, 110);
+/// The most columns and rows in which each cell has room for a text.
+const MOST_TEXTS: (usize, usize) = (20, 24);
+
+const UNDECIDED: RGBColor = RGBColor(190, 190, 190);
+
+/// The classes of worst case over formula, from best to worst for the formula.
+const RATIOS: [(&str, RGBColor); 7] = [
+    ("holds, ratio up to 0.8", RGBColor(33, 102, 172)),
+    ("holds, 0.8 to 0.95", RGBColor(103, 169, 207)),
+    ("holds, 0.95 to 1", RGBColor(199, 224, 240)),
+    ("open: the bracket contains the formula", UNDECIDED),
+    ("violated, 1 to 1.02", RGBColor(254, 214, 160)),
+    ("violated, 1.02 to 1.1", RGBColor(241, 153, 64)),
+    ("violated, above 1.1", RGBColor(179, 78, 6)),
+];
+
+/// Each point's class, which is a place in the legend, and its text.
+type Cells = BTreeMap<Site, (usize, String)>;
+
+pub(super) fn worst_over_formula(records: &[Record]) -> Option<Figure> {
+    let cell = |record: &Record| Some((site(record)?, ratio(record.worst?, record.formula?)?));
+    let judged = || in_steps(records).filter(|record| cell(record).is_some());
+    let maps = by_protocol(judged()).into_iter();
+    let maps = maps.map(|(name, records)| (name, records.into_iter().filter_map(cell).collect())).collect();
+    let caption = "The measured worst case divided by the paper's formula. Above 1, a real schedule outlasts the \
+        formula. For a bracket, ≥ marks the ratio of the longest run found. Where points share a cell, it shows the \
+        one that is worst for the formula.";
+    let map = Map { grid: Grid::of(judged()), classes: &RATIOS, merge: usize::max };
+    map.figure("Worst case over the paper's formula", caption, maps)
+}
+
+fn ratio(worst: Worst, formula: f64) -> Option<(usize, String)> {
+    let ratio = worst.lower().map_or(f64::INFINITY, |lower| lower as f64 / formula);
+    let class = match worst.at_most(formula) {
+        Verdict::Holds => usize::from(ratio > 0.8) + usize::from(ratio > 0.95),
+        Verdict::Open => 3,
+        Verdict::Violated => 4 + usize::from(ratio > 1.02) + usize::from(ratio > 1.1),
+    };
+    let text = match worst {
+        Worst::Unbounded => "∞".into(),
+        Worst::Exact(_) => format!("{ratio:.3}"),
+        Worst::Bracket { .. } => format!("≥{:.2}", (100.0 * ratio).floor() / 100.0),
+    };
+    (formula > 0.0).then_some((class, text))
+}
+
+pub(super) fn cheapest(records: &[Record]) -> Option<Figure> {
+    let protocols = Some(by_protocol(priced(records))).filter(|protocols| protocols.len() > 1)?;
+    let mut offers: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
+    for (index, (_, records)) in protocols.iter().enumerate() {
+        for record in records {
+            let Some((site, worst)) = site(record).zip(record.worst) else { continue };
+            let cost = |steps: Option<u64>| steps.and_then(|steps| record.cost(steps)).unwrap_or(u128::MAX);
+            offers.entry(site).or_default().push(Offer {
+                protocol: index,
+                lower: cost(worst.lower()),
+                upper: cost(worst.upper()),
+            });
+        }
+    }
+    let mut classes = vec![("undecided: brackets overlap", UNDECIDED), ("a tie", RGBColor(90, 90, 90))];
+    classes.extend(
+        protocols.iter().enumerate().map(|(at, (name, _))| (*name, Style::of_protocol(at, Stroke::None).0)),
+    );
+    let contests = offers.iter().filter(|(_, offers)| offers.len() > 1);
+    let cell = |class: usize| (class, if class > 1 { classes[class].0.into() } else { " ".into() });
+    let cells: Cells = contests.map(|(&site, offers)| (site, cell(winner(offers)))).collect();
+    let grid =
+        Grid::of(priced(records).filter(|record| site(record).is_some_and(|site| cells.contains_key(&site))));
+    let caption = "The protocol with the least worst-case cost among those measured at each point. One is named only \
+        if its proved ceiling is below a real run of every other. A cell that holds points with different winners is \
+        shown as undecided.";
+    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 0 } };
+    map.figure("The cheapest protocol", caption, vec![("least switches × worst-case steps", cells)])
+}
+
+/// The ends of one protocol's cost.
+struct Offer {
+    protocol: usize,
+    lower: u128,
+    upper: u128,
+}
+
+/// 0 if undecided, 1 for a tie, and otherwise 2 plus the cheapest protocol's number.
+fn winner(offers: &[Offer]) -> usize {
+    let ceiling = offers.iter().map(|offer| offer.upper).min().unwrap_or(u128::MAX);
+    let rivals: Vec<&Offer> = offers.iter().filter(|offer| offer.lower <= ceiling).collect();
+    match rivals[..] {
+        [only] => 2 + only.protocol,
+        _ => usize::from(rivals.iter().all(|offer| offer.lower == offer.upper)),
+    }
+}
+
+/// What the panels of one map have in common.
+struct Map<'a> {
+    grid: Grid,
+    classes: &'a [(&'a str, RGBColor)],
+    /// The class of a cell that two points share.
+    merge: fn(usize, usize) -> usize,
+}
+
+impl Map<'_> {
+    fn figure(&self, title: &str, caption: &str, maps: Vec<(&str, Cells)>) -> Option<Figure> {
+        let (across, down) = (self.grid.sizes.len(), self.grid.lines.len());
+        let columns = if across <= 5 { maps.len().clamp(1, 3) } else { 1 };
+        let width = if columns > 1 { 370 } else { (110 + 54 * across).clamp(640, 1110) };
+        let height = 84 + (24 * down).clamp(60, if down <= MOST_TEXTS.1 { 480 } else { 330 });
+        let mut used = BTreeSet::new();
+        let room = ((width - 110) / 50, (height - 84) / 18);
+        let panels: Vec<Panel> =
+            maps.iter().map(|(name, cells)| self.panel(name, cells, room, &mut used)).collect();
+        let key = |class: &usize| (self.classes[*class].0.into(), Key::Swatch(self.classes[*class].1));
+        (!used.is_empty()).then(|| Figure {
+            title: title.into(),
+            caption: caption.into(),
+            panels,
+            columns,
+            panel_size: (width as u32, height as u32),
+            legend: used.iter().map(key).collect(),
+        })
+    }
+
+    /// A panel with `room` for so many labels across and down. It adds the classes that it shows to `used`.
+    fn panel(&self, title: &str, cells: &Cells, room: (usize, usize), used: &mut BTreeSet<usize>) -> Panel {
+        let Grid { sizes, lines, .. } = &self.grid;
+        let columns: Vec<_> = sizes.chunks(sizes.len().div_ceil(MOST_CELLS.0).max(1)).collect();
+        let rows: Vec<_> = lines.chunks(lines.len().div_ceil(MOST_CELLS.1).max(1)).collect();
+        let with_texts = sizes.len() <= MOST_TEXTS.0 && lines.len() <= MOST_TEXTS.1;
+        let row_of: BTreeMap<_, _> = rows
+            .iter()
+            .enumerate()
+            .flat_map(|(row, lines)| lines.iter().map(move |&(line, _)| (line, row)))
+            .collect();
+        let mut blocks: Vec<Block> = Vec::new();
+        for (column, sizes) in columns.iter().enumerate() {
+            let mut stack: BTreeMap<usize, (usize, &str)> = BTreeMap::new();
+            for (&site, (class, text)) in cells.range((sizes[0].0, 0)..=(sizes[sizes.len() - 1].0, u64::MAX))
+            {
+                for &row in Line::through(site).filter_map(|line| row_of.get(&line)) {
+                    let cell = stack.entry(row).or_insert((*class, if with_texts { text } else { "" }));
+                    cell.0 = (self.merge)(cell.0, *class);
+                }
+            }
+            for (row, (class, text)) in stack {
+                used.insert(class);
+                let colour = self.classes[class].1;
+                // One tall block in place of many keeps a large map's SVG small.
+                match blocks
+                    .last_mut()
+                    .filter(|below| (below.to.0, below.to.1 + 1, below.colour) == (column, row, colour))
+                {
+                    Some(below) if !with_texts => below.to.1 = row,
+                    _ => blocks.push(Block {
+                        from: (column, row),
+                        to: (column, row),
+                        colour,
+                        text: text.into(),
+                    }),
+                }
+            }
+        }
+        let across: Vec<String> = columns.iter().map(|sizes| readable(&sizes[0].0.into())).collect();
+        let down: Vec<String> = rows.iter().map(|lines| lines[0].0.label()).collect();
+        let (x, y) =
+            ((N_AXIS.into(), Axis::slots(&across, room.0)), ("b".into(), Axis::slots(&down, room.1)));
+        Panel { title: title.into(), x, y, series: Vec::new(), blocks }
+    }
+}
