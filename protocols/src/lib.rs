@@ -11,6 +11,7 @@ pub mod election;
 pub mod fast;
 pub mod handshake;
 pub mod messages;
+pub mod own;
 pub mod papers;
 mod protocol;
 mod start;
