@@ -19,10 +19,14 @@ pub struct PrintedRow {
     pub steps: &'static str,
     /// The column of private memory.
     pub memory: &'static str,
+    /// The bits of private memory that the text counts, where it does.
+    pub memory_bits: Option<(&'static str, Formula)>,
     /// The column of asymptotic cost.
     pub asymptotic_cost: &'static str,
     /// The exact cost printed for n = b = 115.
     pub cost: u64,
+    /// Not the paper's: a guess at the steps behind the printed cost, in words and as arithmetic.
+    pub reconstruction: (&'static str, Formula),
 }
 
 /// Table 1 as printed.
@@ -32,24 +36,39 @@ pub const TABLE_1: [PrintedRow; 3] = [
         switches: "2",
         steps: "O(bn²)",
         memory: "O(log n)",
+        memory_bits: Some(("5L + 2", |n, _| 5.0 * width(n) + 2.0)),
         asymptotic_cost: "O(bn²)",
         cost: 4_591_016,
+        reconstruction: ("count (n − 1)·L + 2b − n/2 steps for the voting phase", |n, b| {
+            initialization(n, b) + collection(n, b, n) + (n - 1.0) * width(n) + 2.0 * b - n / 2.0
+        }),
     },
     PrintedRow {
         protocol: "cheat-resistant",
         switches: "2",
         steps: "O(bn² log n)",
         memory: "O(log n)",
+        memory_bits: None,
         asymptotic_cost: "O(bn² log n)",
         cost: 31_766_788,
+        reconstruction: (
+            "drop the halves and count 2 steps a bit, not 2b (found by search, so perhaps a coincidence)",
+            |n, b| {
+                let turn = (2.0 * b - n / 2.0).floor();
+                let (rounds, bits) = ((n - 1.0) * width(n), n * width(n));
+                initialization(n, b).floor() + (n - 1.0) * (turn * rounds + 2.0 * bits + turn)
+            },
+        ),
     },
     PrintedRow {
         protocol: "fast",
         switches: "n(log n + 2)",
         steps: "3b",
         memory: "1",
+        memory_bits: Some(("1", |_, _| 1.0)),
         asymptotic_cost: "O(bn log n)",
         cost: 357_075,
+        reconstruction: ("count 3b steps, not 3b + 3", |_, b| 3.0 * b),
     },
 ];
 

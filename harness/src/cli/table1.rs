@@ -1,13 +1,44 @@
 //! `conclave table1`.
-#![allow(unused)]
 
 use super::{Context, Status};
 use crate::Result;
+use crate::analysis::worst::Effort;
+use crate::findings::Table1;
+use crate::report::table::Format;
+use conclave_protocols::papers::TABLE_1_SIZE;
+use std::io::{self, Write};
 
-/// The first line of this comment is the command's help
+const EXAMPLES: &str = "\
+Examples:
+  conclave table1
+  conclave table1 -n 12 -b 24 --format latex
+
+The paper prints its costs only for n = b = 115. CSV and JSON have every field in one row.";
+
+/// Set the pope-election paper's Table 1 beside its formulas and the measured costs
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    /// The number of cardinals
+    #[arg(short, default_value_t = TABLE_1_SIZE)]
+    n: usize,
+    /// The fairness bound [default: n]
+    #[arg(short)]
+    b: Option<u64>,
+}
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    todo!()
+    let b = args.b.unwrap_or(args.n as u64);
+    let table = Table1::measure(args.n, b, &Effort::DEFAULT, context.progress())?;
+    if matches!(context.format, Format::Csv | Format::Json) {
+        context.print(&table.whole())?;
+        return Ok(Status::Done);
+    }
+    for (index, part) in table.parts().iter().enumerate() {
+        if index > 0 {
+            writeln!(io::stdout())?;
+        }
+        context.print(part)?;
+    }
+    Ok(Status::Done)
 }

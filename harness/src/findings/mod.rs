@@ -1,1 +1,6 @@
-//! What the product finds in the two papers: Table 1, the claims and the study that reproduces them.
+//! The two papers' tables, figures and claims, decided by running their protocols.
+
+mod table1;
+mod words;
+
+pub use table1::Table1;

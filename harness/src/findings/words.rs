@@ -1,0 +1,37 @@
+//! Figures in sentences.
+
+use crate::figures::Worst;
+use crate::report::table::readable;
+use crate::rows::Value;
+
+pub(super) fn number(value: impl Into<Value>) -> String {
+    readable(&value.into())
+}
+
+/// A worst case times `factor`, with what is known of it: "exactly 347", "between 5 and 9".
+pub(super) fn ends(worst: Worst, factor: u64) -> String {
+    let times = |count: u64| number(u128::from(count) * u128::from(factor));
+    match worst {
+        Worst::Exact(count) => format!("exactly {}", times(count)),
+        Worst::Bracket { lower, upper: Some(upper) } => {
+            format!("between {} and {}", times(lower), times(upper))
+        }
+        Worst::Bracket { lower, upper: None } => format!("at least {}", times(lower)),
+        Worst::Unbounded => "any number of".into(),
+    }
+}
+
+/// How `value` stands to `base`, as in "8.0% below". It rounds down, so "at least" may precede it.
+pub(super) fn share_apart(value: f64, base: f64) -> String {
+    let percent = (1000.0 * (value / base - 1.0).abs()).floor() / 10.0;
+    format!("{percent:.1}% {}", if value < base { "below" } else { "above" })
+}
+
+/// "2, 3 and 4".
+pub(super) fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
+}
