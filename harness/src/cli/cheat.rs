@@ -1,13 +1,93 @@
 //! `conclave cheat`.
-#![allow(unused)]
 
+use super::verify::{LimitArgs, keep_witness};
 use super::{Context, Status};
-use crate::Result;
+use crate::analysis::cheat::{self, Cheating, Outcome};
+use crate::analysis::verify::spell;
+use crate::rows::Table;
+use crate::{Result, output, row};
+use std::fmt::Write;
+use std::path::PathBuf;
 
-/// The first line of this comment is the command's help
+const EXAMPLES: &str = "\
+Examples:
+  conclave cheat two-switch -n 3
+  conclave cheat cheat-resistant -n 4 --format csv
+  conclave cheat cheat-resistant -n 3 --strategy fast-track --witness cheat.witness
+  conclave cheat cheat-resistant -n 3 --strategy guesser --outcome gain
+
+Counts are of vectors of intentions. A cheater is invisible if he gains on some vector, and never
+causes an alarm, a split, a hang or a third winner.";
+
+/// Let one cardinal cheat, and count what he achieves over every start and fair schedule
 #[derive(clap::Args)]
-pub(super) struct Args {}
+#[command(after_help = EXAMPLES, after_long_help = examples_and_strategies())]
+pub(super) struct Args {
+    /// The protocol, as `list` names it
+    protocol: String,
+    /// The number of cardinals
+    #[arg(short)]
+    n: usize,
+    /// The one strategy to try [default: all that are aimed at the protocol]
+    #[arg(long, value_name = "NAME")]
+    strategy: Option<String>,
+    /// What the witness is to show [default: what gives the cheater away, or else his gain]
+    #[arg(long, value_enum, ignore_case = true)]
+    outcome: Option<Outcome>,
+    /// Save the strategy's witness here, for `replay`
+    #[arg(long, value_name = "FILE", requires = "strategy")]
+    witness: Option<PathBuf>,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+fn examples_and_strategies() -> String {
+    let mut text = EXAMPLES.to_owned();
+    for cheaters in cheat::builtin().chunk_by(|a, b| a.target() == b.target()) {
+        let _ = write!(text, "\n\nStrategies against {}:", cheaters[0].target());
+        for cheater in cheaters {
+            let _ = write!(text, "\n  {:12}{}", cheater.about.name, cheater.about.summary);
+        }
+    }
+    text
+}
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    todo!()
+    let protocol = context.catalog.find(&args.protocol)?.about.name;
+    let cheaters = match &args.strategy {
+        Some(strategy) => vec![cheat::find(protocol, strategy)?],
+        None => cheat::against(protocol)?,
+    };
+    args.witness.as_deref().map(output::check_writable).transpose()?;
+    let results = cheat::explore(&cheaters, args.n, args.limits.limits(), context.progress())
+        .map_err(|error| context.keep_evidence(error, args.witness.as_deref()))?;
+    let evidence = |found: &Cheating| {
+        let outcome = args.outcome.or(found.telling_outcome())?;
+        Some((outcome, found.witness(outcome)?))
+    };
+    let describe = |found: &Cheating| {
+        let count = |outcome| found.vectors_with(outcome).len();
+        row![
+            "strategy" => found.strategy,
+            "cheater" => found.seat,
+            "invisible" => found.invisible(),
+            "gains" => count(Outcome::Gain),
+            "alarms" => count(Outcome::Alarm),
+            "splits" => count(Outcome::Split),
+            "hangs" => count(Outcome::Hang),
+            "third_winners" => count(Outcome::ThirdWinner),
+            "vectors" => found.vectors,
+            "private_bits" => found.private_bits,
+            "honest_bits" => found.honest_bits,
+            "within_memory" => found.private_bits <= found.honest_bits,
+            "witness" => evidence(found).map(|(outcome, witness)| format!("{}: {}", outcome.name(), spell(&witness))),
+        ]
+    };
+    context.print(&Table::of(results.iter().map(describe)))?;
+    context.note("each count is exact: the vectors of intentions on which some start and fair schedule have that outcome.");
+    if args.strategy.is_some() {
+        let witness = evidence(&results[0]).map(|(_, witness)| witness);
+        keep_witness(context, witness.as_ref(), args.witness.as_deref())?;
+    }
+    Ok(Status::Done)
 }

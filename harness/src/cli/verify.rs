@@ -1,7 +1,7 @@
 //! `conclave verify`.
 
 use super::{Context, Status};
-use crate::analysis::verify::{Check, Limits, Verdict, spell, verify};
+use crate::analysis::verify::{Check, Limits, PRIVATE_MEMORY, Verdict, spell, verify};
 use crate::rows::Table;
 use crate::witness::Witness;
 use crate::{Result, output, row};
@@ -58,7 +58,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         let detail = match (&check.verdict, found.private_bits().zip(declared)) {
             (Verdict::Fails(failure), _) => Some(failure.what.clone()),
             (Verdict::Undecided, _) => Some("undecided".into()),
-            (_, Some((bits, declared))) if check.name == "private-memory" => {
+            (_, Some((bits, declared))) if check.name == PRIVATE_MEMORY => {
                 Some(format!("bits needed: {bits}, declared: {declared}"))
             }
             _ => None,

@@ -24,6 +24,10 @@ use survey::{Scope, Survey};
 
 /// The name of the check that every fair run ends.
 pub const TERMINATION: &str = "termination";
+/// The name of the check that `Visit::Idle` and `Visit::Moved` are truthful.
+pub const VISITS: &str = "visits";
+/// The name of the check of `private_bits`.
+pub const PRIVATE_MEMORY: &str = "private-memory";
 
 /// How a check failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,8 +55,8 @@ pub enum Verdict {
 /// One property or hint, and its verdict.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Check {
-    /// A property's name, [`TERMINATION`], or the name of a hint: `visits`, `view`,
-    /// `representatives`, `signals` or `private-memory`.
+    /// A property's name, [`TERMINATION`], or the name of a hint: [`VISITS`], `view`,
+    /// `representatives`, `signals` or [`PRIVATE_MEMORY`].
     pub name: &'static str,
     /// What the search says.
     pub verdict: Verdict,
@@ -82,8 +86,8 @@ pub struct Verification {
     pub starts: u64,
     /// The number of states searched.
     pub states: u64,
-    /// For each process, the most private states that it reaches with one intention. `None` if a
-    /// limit was reached.
+    /// For each process, the most private states that it reaches with one intention while the run
+    /// lasts. `None` if a limit was reached.
     pub private_states: Option<Vec<u64>>,
     /// If a limit was reached, how far the search got and what to do.
     pub stopped: Option<String>,
@@ -121,7 +125,7 @@ pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress
     let plan = Plan::new(family.about.name, &*protocol, n, limits, progress)?;
     let survey = Survey::run(&plan, Scope::All)?;
     let judge = Judge { plan: &plan, survey: &survey };
-    let (complete, mut stopped) = (survey.cut.is_none(), judge.stop());
+    let complete = survey.cut.is_none();
     let private_states = complete.then(|| plan.model.private_states(n)).flatten();
     let check = |name, failure: Option<Failure>, decided: bool| {
         let otherwise = if decided { Verdict::Holds } else { Verdict::Undecided };
@@ -132,7 +136,7 @@ pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress
     let mut checks: Vec<_> =
         properties.map(|(index, name)| check(*name, judge.property(index), complete)).collect();
     checks.push(check(TERMINATION, judge.termination(), complete));
-    checks.push(check("visits", judge.visits(), complete));
+    checks.push(check(VISITS, judge.visits(), complete));
     checks.extend(view_failures(&judge).into_iter().map(|(name, failure)| check(name, failure, complete)));
     let false_signal = judge.signals();
     if plan.declared.signals != 1 || false_signal.is_some() {
@@ -140,11 +144,10 @@ pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress
     }
     if let Some(declared) = protocol.declared_private_bits() {
         let excess = private_states.as_ref().and_then(|states| excess_memory(states, declared));
-        checks.push(check("private-memory", excess, private_states.is_some()));
-        if complete && private_states.is_none() {
-            stopped = Some("the private states did not fit in memory. Raise --max-memory.".into());
-        }
+        checks.push(check(PRIVATE_MEMORY, excess, private_states.is_some()));
     }
+    let overflow = "the private states were too many to count. Use a smaller -n or raise --max-memory.";
+    let stopped = judge.stop().or_else(|| private_states.is_none().then(|| overflow.into()));
     let starts = plan.groups * plan.group_size;
     Ok(Verification { checks, starts, states: survey.states, private_states, stopped })
 }

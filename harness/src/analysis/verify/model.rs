@@ -59,8 +59,8 @@ pub trait Tables {
     fn step(&mut self, local: u32, shared: u32) -> Step;
     /// About the memory in use.
     fn bytes(&self) -> usize;
-    /// Adds the private states met to the model's, which may fill `max_bytes`.
-    fn pool_private_states(&self, max_bytes: usize);
+    /// Adds these memories' private states to the model's, which may fill `max_bytes`.
+    fn pool_private_states(&self, locals: &mut dyn Iterator<Item = usize>, max_bytes: usize);
 }
 
 impl<P: Protocol> Verified for P {
@@ -210,9 +210,9 @@ impl<P: Protocol> Tables for TypedTables<'_, P> {
         self.shared.bytes() + self.seats.bytes()
     }
 
-    fn pool_private_states(&self, max_bytes: usize) {
+    fn pool_private_states(&self, locals: &mut dyn Iterator<Item = usize>, max_bytes: usize) {
         let mut pool = self.model.pool();
-        for seat in self.seats.all() {
+        for seat in locals.map(|local| &self.seats.all()[local]) {
             if pool.overflowed {
                 return;
             }

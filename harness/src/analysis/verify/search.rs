@@ -84,7 +84,7 @@ impl Graph {
 /// Searches groups one after another, and remembers visits from each to the next.
 pub(super) struct Searcher<'a> {
     plan: &'a Plan<'a>,
-    pub(super) tables: Box<dyn Tables + 'a>,
+    tables: Box<dyn Tables + 'a>,
     /// For each local memory, its visit to each shared memory that it has met.
     steps: Vec<HashTable<(u32, Step)>>,
     step_count: usize,
@@ -125,6 +125,12 @@ impl<'a> Searcher<'a> {
         (self.group, self.max_states) = (group, max_states.min(END.into()) as usize);
         self.add_starts()?;
         self.expand_all()
+    }
+
+    /// Counts every memory that a process brought to a visit. What a run's last step leaves is never read.
+    pub(super) fn pool_private_states(&self) {
+        let mut visited = (0..self.steps.len()).filter(|&local| !self.steps[local].is_empty());
+        self.tables.pool_private_states(&mut visited, self.plan.limits.max_bytes());
     }
 
     fn add_starts(&mut self) -> Result<(), Cut> {

@@ -124,7 +124,7 @@ impl Survey {
             }
         }
         if scope == Scope::All && survey.cut.is_none() {
-            searcher.tables.pool_private_states(plan.limits.max_bytes());
+            searcher.pool_private_states();
         }
         survey.view = searcher.looks.into_evidence();
         survey

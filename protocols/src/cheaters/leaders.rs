@@ -1,0 +1,116 @@
+//! Leaders who collect honestly and then send a false message.
+
+use super::{Mind, Strategy};
+use crate::bits::{self, Bits};
+use crate::cheat_resistant::ByBit;
+use crate::election::{Act, Rules, tally};
+use crate::handshake::{Handshake, Memory, Phase, Poll, Signal};
+use crate::two_switch::{ByCandidate, Count};
+
+pub(super) const LEADER: usize = 0;
+
+/// An honest visit, except that the leader sends, and votes on, `forge(notes, receivers served)`.
+pub(super) fn visit_forging<P: Poll>(
+    rules: &Handshake<P>,
+    favourite: u32,
+    memory: &mut Memory<P::Notes>,
+    switches: &mut Signal,
+    forge: impl FnOnce(&P::Notes, usize) -> P::Notes,
+) -> Act {
+    let Phase::Sending { served, .. } = memory.phase else {
+        return rules.visit(LEADER, favourite, memory, switches);
+    };
+    let mut forged = Memory { phase: memory.phase, notes: forge(&memory.notes, served as usize) };
+    let act = rules.visit(LEADER, favourite, &mut forged, switches);
+    memory.phase = forged.phase;
+    act
+}
+
+/// The `n` intentions in a `cheat-resistant` message.
+pub(super) fn unpack(n: usize, message: &Bits) -> Vec<u32> {
+    (0..n as u32).map(|who| message.entry(who, bits::width(n))).collect()
+}
+
+/// The `cheat-resistant` message that carries these intentions.
+pub(super) fn pack(intentions: &[u32]) -> Bits {
+    let (mut message, width) = (Bits::default(), bits::width(intentions.len()));
+    (0..).zip(intentions).for_each(|(who, &intention)| message.or_entry(who, width, intention));
+    message
+}
+
+pub(super) fn is_losing(favourite: u32, intentions: &[u32]) -> bool {
+    let counts = tally(intentions.len(), intentions.iter().copied());
+    counts.iter().any(|&count| count > counts[favourite as usize])
+}
+
+/// If `favourite` is losing, a message in which all but the `spared` cardinal want him. Else the truth.
+pub(super) fn landslide(n: usize, truth: &Bits, favourite: u32, spared: usize) -> Bits {
+    let intentions = unpack(n, truth);
+    if !is_losing(favourite, &intentions) {
+        return truth.clone();
+    }
+    let mut forged = vec![favourite; n];
+    forged[spared] = intentions[spared];
+    pack(&forged)
+}
+
+pub(super) struct Dictator;
+
+impl Strategy<Handshake<ByCandidate>> for Dictator {
+    fn seat(&self, _: usize) -> usize {
+        LEADER
+    }
+
+    fn visit(
+        &self,
+        rules: &Handshake<ByCandidate>,
+        favourite: u32,
+        mind: &mut Mind<Memory<Count>>,
+        switches: &mut Signal,
+    ) -> Act {
+        visit_forging(rules, favourite, &mut mind.memory, switches, |count, _| Count {
+            best: favourite,
+            ..*count
+        })
+    }
+}
+
+pub(super) struct Forger;
+
+impl Strategy<Handshake<ByBit>> for Forger {
+    fn seat(&self, _: usize) -> usize {
+        LEADER
+    }
+
+    fn visit(
+        &self,
+        rules: &Handshake<ByBit>,
+        favourite: u32,
+        mind: &mut Mind<Memory<Bits>>,
+        switches: &mut Signal,
+    ) -> Act {
+        let forge = |truth: &Bits, _| landslide(rules.cardinals(), truth, favourite, LEADER);
+        visit_forging(rules, favourite, &mut mind.memory, switches, forge)
+    }
+}
+
+pub(super) struct Guesser;
+
+impl Strategy<Handshake<ByBit>> for Guesser {
+    fn seat(&self, _: usize) -> usize {
+        LEADER
+    }
+
+    /// He guesses that the receivers come in numerical order.
+    fn visit(
+        &self,
+        rules: &Handshake<ByBit>,
+        favourite: u32,
+        mind: &mut Mind<Memory<Bits>>,
+        switches: &mut Signal,
+    ) -> Act {
+        let n = rules.cardinals();
+        let forge = |truth: &Bits, served| landslide(n, truth, favourite, (served + 1) % n);
+        visit_forging(rules, favourite, &mut mind.memory, switches, forge)
+    }
+}
