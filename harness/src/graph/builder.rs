@@ -51,7 +51,7 @@ impl<P: Protocol> Graphed for P {
         let probes = if self.has_view() { builder.probes(name, &origins)? } else { Vec::new() };
         builder.drain(true)?;
         let Store { nodes: Nodes { forms, links, .. }, work, .. } = builder.store;
-        Ok((EventGraph { n, viewed: self.has_view(), origins, forms, links, probes }, work))
+        Ok((EventGraph { n, viewed: self.has_view(), origins, forms: forms.into(), links, probes }, work))
     }
 
     fn entrance(&self, n: usize, origin: &Origin) -> Entrance {

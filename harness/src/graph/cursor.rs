@@ -139,7 +139,11 @@ impl<P: Protocol> Cursor<P> {
             self.join(who, name);
         }
         let after = |group: &Group| self.place(lens.class(group.first as usize, &self.state));
-        let renumbering = before.iter().map(after).collect();
+        let mut renumbering: SmallVec<[u32; 4]> = before.iter().map(after).collect();
+        let stays = |(old, group): (usize, &Group)| group.count == 0 || renumbering[old] == old as u32;
+        if before.len() == self.groups.len() && before.iter().enumerate().all(stays) {
+            renumbering.clear();
+        }
         Move { class, mover: self.place(name), classes_after: self.groups.len() as u32, renumbering }
     }
 

@@ -1,6 +1,7 @@
 //! What a node looks like, wherever it stands in the graph.
 
 use smallvec::SmallVec;
+use std::collections::VecDeque;
 
 /// A node's classes and moves. Nodes in repeated rounds share one.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -56,6 +57,32 @@ impl Form {
 }
 
 impl Move {
+    /// Renumbers a queue for each class, from which the mover has been taken. Queues that merge
+    /// stay sorted by `key`. `spare` holds empty queues, kept for their allocations.
+    #[inline]
+    pub(crate) fn regroup<T>(
+        &self,
+        form: &Form,
+        queues: &mut Vec<VecDeque<T>>,
+        spare: &mut Vec<VecDeque<T>>,
+        key: impl Fn(&T) -> u64,
+    ) {
+        if self.renumbering.is_empty() {
+            return;
+        }
+        spare.resize_with(self.classes_after as usize, VecDeque::new);
+        for (old, new) in form.bystanders(self) {
+            let (from, into) = (&mut queues[old as usize], &mut spare[new as usize]);
+            if into.is_empty() {
+                std::mem::swap(from, into);
+            } else {
+                into.append(from);
+                into.make_contiguous().sort_by_key(&key);
+            }
+        }
+        std::mem::swap(queues, spare);
+    }
+
     /// The new class of a process in `class` that is not the mover.
     #[inline]
     pub fn after(&self, class: u32) -> u32 {

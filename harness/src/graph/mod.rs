@@ -17,7 +17,9 @@ pub(crate) use links::Links;
 pub(crate) use roster::Roster;
 pub(crate) use walk::Walk;
 
+use crate::analysis::verify::check_view;
 use crate::{Error, Family, Progress, Result, Silent, Start};
+use std::sync::Arc;
 
 /// A node's number, below [`EventGraph::node_count`].
 pub type Node = u32;
@@ -69,7 +71,7 @@ pub struct EventGraph {
     pub viewed: bool,
     /// Where runs begin. The weights sum to 1.
     pub origins: Vec<Origin>,
-    pub(crate) forms: Vec<Form>,
+    pub(crate) forms: Arc<Vec<Form>>,
     pub(crate) links: Links,
     /// Random starts and their nodes, for spot checks of the view.
     probes: Vec<(Entrance, Node)>,
@@ -82,7 +84,7 @@ impl EventGraph {
         let protocol = family.at(n)?;
         if protocol.has_view() {
             for size in CHECKED_SIZES.into_iter().filter(|&size| size <= n) {
-                let _ = (size, CHECKED_STATES);
+                check_view(family, size, CHECKED_STATES)?;
             }
             refuse_if_hopeless(family, n, room)?;
         }

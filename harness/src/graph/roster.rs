@@ -35,17 +35,7 @@ impl Roster {
     /// Calls the least recently seen process that can make `step`, and makes it.
     pub(crate) fn make(&mut self, form: &Form, step: &Move) -> usize {
         let who = self.call(step.class);
-        self.spare.resize_with(step.classes_after as usize, VecDeque::new);
-        for (old, new) in form.bystanders(step) {
-            let (from, into) = (&mut self.classes[old as usize], &mut self.spare[new as usize]);
-            if into.is_empty() {
-                std::mem::swap(from, into);
-            } else {
-                into.append(from);
-                into.make_contiguous().sort_by_key(|&member| self.seen[member as usize]);
-            }
-        }
-        std::mem::swap(&mut self.classes, &mut self.spare);
+        step.regroup(form, &mut self.classes, &mut self.spare, |&member| self.seen[member as usize]);
         self.classes[step.mover as usize].push_back(who);
         who as usize
     }

@@ -18,12 +18,6 @@ pub(crate) struct Walk<'a> {
     origin: Node,
 }
 
-/// Where a walk ended.
-pub(crate) struct Arrival {
-    /// The properties that do not hold there.
-    pub(crate) violated: Vec<&'static str>,
-}
-
 impl<'a> Walk<'a> {
     pub(crate) fn new(
         name: &'a str,
@@ -53,33 +47,42 @@ impl<'a> Walk<'a> {
     }
 
     /// Takes move number `choose(node)` at each node, until that is `None` or there is no move.
-    pub(crate) fn follow(&self, choose: impl FnMut(Node) -> Option<usize> + Clone) -> Result<Arrival> {
+    /// Returns the properties that do not hold at the end.
+    pub(crate) fn follow(
+        &self,
+        choose: impl FnMut(Node) -> Option<usize> + Clone,
+    ) -> Result<Vec<&'static str>> {
         // Recording every visit would cost more than the walk, so only a failed walk is recorded.
-        self.run(choose.clone(), |_| {})
-            .map_err(|mismatch| false_view(self.name, &self.entrance.start, self.schedule(choose), mismatch))
+        self.run(choose.clone(), |_, _| {}).map_err(|mismatch| {
+            false_view(self.name, &self.entrance.start, self.schedule(choose, |_| true), mismatch)
+        })
     }
 
-    /// The same walk as a witness.
-    pub(crate) fn witness(&self, choose: impl FnMut(Node) -> Option<usize>, shows: Shows) -> Witness {
-        witness(self.name, &self.entrance.start, self.schedule(choose), shows)
+    /// The moves of the same walk.
+    pub(crate) fn moves(&self, choose: impl FnMut(Node) -> Option<usize>) -> Schedule {
+        self.schedule(choose, |visit| visit == Visit::Moved)
     }
 
-    fn schedule(&self, choose: impl FnMut(Node) -> Option<usize>) -> Schedule {
+    fn schedule(&self, choose: impl FnMut(Node) -> Option<usize>, wanted: fn(Visit) -> bool) -> Schedule {
         let mut schedule = Schedule::default();
         // A walk that fails is recorded up to its failure.
-        let _ = self.run(choose, |who| schedule.push(who, 1));
+        let _ = self.run(choose, |who, visit| {
+            if wanted(visit) {
+                schedule.push(who, 1);
+            }
+        });
         schedule
     }
 
     fn run(
         &self,
         mut choose: impl FnMut(Node) -> Option<usize>,
-        mut record: impl FnMut(usize),
-    ) -> Result<Arrival, &'static str> {
+        mut record: impl FnMut(usize, Visit),
+    ) -> Result<Vec<&'static str>, &'static str> {
         let mut machine = self.protocol.machine(&self.entrance.start);
         let mut roster = Roster::new(&self.entrance.classes, 0..self.graph.n);
         let mut expect = |machine: &mut dyn Machine, who, expected, otherwise| {
-            record(who);
+            record(who, expected);
             if machine.visit(who) == expected { Ok(()) } else { Err(otherwise) }
         };
         let mut node = self.origin;
@@ -97,7 +100,7 @@ impl<'a> Walk<'a> {
                 )?;
             }
             let Some(index) = (!form.moves.is_empty()).then(|| choose(node)).flatten() else {
-                return Ok(Arrival { violated: machine.violated() });
+                return Ok(machine.violated());
             };
             let who = roster.make(form, &form.moves[index]);
             expect(
@@ -111,14 +114,11 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn witness(name: &str, start: &Start, schedule: Schedule, shows: Shows) -> Witness {
-    let n = start.intentions.len();
-    Witness { protocol: name.into(), cheater: None, n, b: None, start: start.clone(), schedule, shows }
-}
-
 pub(super) fn false_view(name: &str, start: &Start, schedule: Schedule, mismatch: &str) -> Error {
     let (n, steps) = (start.intentions.len(), schedule.steps());
     let what = format!("the view of `{name}` is wrong at n = {n}, after {steps} steps: {mismatch}");
-    let witness = witness(name, start, schedule, Shows::Prefix(what.clone()));
+    let shows = Shows::Prefix(format!("a false view: {mismatch}"));
+    let witness =
+        Witness { protocol: name.into(), cheater: None, n, b: None, start: start.clone(), schedule, shows };
     Error::Misbehaved { what, witness: Some(Box::new(witness)) }
 }

@@ -1,14 +1,35 @@
-//! The longest run.
-#![allow(unused, missing_docs)]
+//! The longest run: an adversary for the lower end, ceilings for the upper, and searches to close the gap.
+
+mod adversary;
+mod bracket;
+mod budget;
+mod evidence;
+mod exhaustive;
+mod game;
+mod memo;
+mod most_moves;
+mod most_steps;
+mod order_ceiling;
+mod plain_ceiling;
+mod player;
+mod rotation;
+mod search;
+mod segment;
+mod subject;
+mod wheel;
+mod word;
+
+pub use most_moves::moves;
+pub use most_steps::steps;
 
 use crate::figures::Worst;
 use crate::witness::Witness;
-use crate::{Family, Progress, Result};
+use crate::{Error, Result};
 
 /// How hard to try. Both limits are counted, not timed, so results are the same on every machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Effort {
-    /// Millions of states to examine, over all stages.
+    /// Millions of states to examine, over all searches.
     pub work: u64,
     /// MiB of tables to hold.
     pub memory: u64,
@@ -16,28 +37,35 @@ pub struct Effort {
 
 impl Effort {
     /// For one point.
-    pub const DEFAULT: Self = Self { work: 200, memory: 900 };
+    pub const DEFAULT: Self = Self { work: 60, memory: 900 };
     /// For each of many points.
-    pub const SWEEP: Self = Self { work: 10, memory: 900 };
-}
+    pub const SWEEP: Self = Self { work: 3, memory: 900 };
 
-pub struct Finding {
-    pub worst: Worst,
-    /// The steps of the longest run found, by phase.
-    pub phases: Vec<(&'static str, u64)>,
-}
-
-impl Finding {
-    /// The run behind the lower end.
-    pub fn witness(&self) -> Result<Witness> {
-        todo!()
+    fn budget(&self) -> budget::Budget {
+        budget::Budget::new(self.work.saturating_mul(1_000_000), self.memory.saturating_mul(1 << 20))
     }
 }
 
-pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
-    todo!()
+/// A worst case, and the run behind its lower end.
+pub struct Finding {
+    /// The figure.
+    pub worst: Worst,
+    /// The length of the longest run found, by phase.
+    pub phases: Vec<(&'static str, u64)>,
+    /// Whether the upper end rests on the protocol's view.
+    pub viewed: bool,
+    /// Why the event graph could not be built, if so. The figure is then only a crude lower end.
+    pub limit: Option<String>,
+    witness: Option<Box<dyn Fn() -> Witness + Send + Sync>>,
 }
 
-pub fn moves(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
-    todo!()
+impl Finding {
+    /// The run behind the lower end. It is written out only now, because it can be long.
+    pub fn witness(&self) -> Result<Witness> {
+        let write = self
+            .witness
+            .as_ref()
+            .ok_or_else(|| Error::Usage("no run is the longest, so there is no witness.".into()));
+        Ok(write?())
+    }
 }

@@ -1,0 +1,154 @@
+//! The most steps under a b-bounded scheduler.
+
+use super::adversary::Play;
+use super::bracket::narrow;
+use super::budget::Budget;
+use super::exhaustive::{self, Ending};
+use super::rotation::rotation;
+use super::segment::{Cuts, Segment};
+use super::subject::{Subject, blank_witness, deadlock, fault};
+use super::wheel::Opening;
+use super::{Effort, Finding, evidence};
+use crate::figures::Worst;
+use crate::schedule::check_bound;
+use crate::witness::{Shows, Witness, replay};
+use crate::{Error, Family, Progress, Result};
+
+/// The longest run found, as plays of segments, and the ceiling on all runs.
+pub(super) struct Longest {
+    segments: Vec<Segment>,
+    /// The distinct plays, each with its segment.
+    plays: Vec<(usize, Play)>,
+    /// Indexes into `plays`, in the order of the run.
+    run: Vec<usize>,
+    upper: Option<u64>,
+}
+
+/// t_b: the longest run of `family` among `n` processes, over all starts and b-bounded schedules.
+///
+/// A deadlock, a b-bounded livelock or a wrong outcome in the longest run is [`Error::Misbehaved`].
+pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
+    let protocol = family.at(n)?;
+    check_bound(n, b)?;
+    let subject = match Subject::new(family, n, effort, progress) {
+        Err(Error::Limit(limit)) => {
+            let blank = blank_witness(family.about.name, Some(b), protocol.start_values().zeros(n));
+            return crude(rotation(protocol.as_ref(), blank, b), family, limit);
+        }
+        subject => subject?,
+    };
+    let graph = &subject.graph;
+    let longest = if graph.origins.iter().all(|origin| graph.form(origin.node).finished) {
+        Longest { segments: Vec::new(), plays: Vec::new(), run: Vec::new(), upper: Some(0) }
+    } else if let Some(cuts) = graph.topological_order().map(|order| Cuts::new(graph, &order)) {
+        acyclic(&subject, cuts, b, effort, progress)?
+    } else {
+        progress.status("searching a graph with cycles");
+        cyclic(&subject, b, &mut effort.budget())?
+    };
+    longest.into_finding(subject, b)
+}
+
+fn acyclic(
+    subject: &Subject,
+    cuts: Cuts,
+    b: u64,
+    effort: &Effort,
+    progress: &dyn Progress,
+) -> Result<Longest> {
+    let mut budget = effort.budget();
+    let bracket = narrow(&cuts, subject.graph.n, b, &mut budget, progress);
+    if bracket.settled && bracket.lower < bracket.upper {
+        let whole = cyclic(subject, b, &mut budget);
+        if let Ok(whole @ Longest { upper: Some(_), .. }) = whole {
+            return Ok(whole);
+        }
+    }
+    Ok(Longest {
+        segments: cuts.segments,
+        plays: bracket.plays,
+        run: bracket.run,
+        upper: Some(bracket.upper),
+    })
+}
+
+/// Searches the graph whole, which suits any graph but only small sizes.
+pub(super) fn cyclic(subject: &Subject, b: u64, budget: &mut Budget) -> Result<Longest> {
+    let (segment, n) = (Segment::whole(&subject.graph), subject.graph.n);
+    let judge = |ending| match ending {
+        Ending::Run(script) => Ok(Some(script.play(&segment))),
+        Ending::Spent => Ok(None),
+        Ending::Livelock { script, stem } => {
+            let entrance = subject.entrance(script.opening.origin);
+            let blank = blank_witness(subject.name, Some(b), entrance.start.clone());
+            let witness =
+                evidence::livelock(subject.protocol.as_ref(), &blank, &entrance, &segment, &script, stem);
+            Err(fault(&format!("a livelock: some {b}-bounded schedule never ends"), witness))
+        }
+    };
+    let mut best: Option<Play> = None;
+    budget.lend(budget.left() / 8, |budget| {
+        for opening in Opening::likely(&segment, n, b) {
+            let Some(play) = judge(exhaustive::greedy(&segment, opening, budget))? else { break };
+            best = best.take().filter(|best| best.steps >= play.steps).or(Some(play));
+        }
+        Ok::<_, Error>(())
+    })?;
+    let exact = judge(exhaustive::longest(&segment, n, b, budget))?;
+    let upper = exact.as_ref().map(|play| play.steps);
+    let play = exact
+        .or(best)
+        .ok_or_else(|| Error::Limit("no run finished within the effort. Raise --effort.".into()))?;
+    Ok(Longest { segments: vec![segment], plays: vec![(0, play)], run: vec![0], upper })
+}
+
+impl Longest {
+    fn plays(&self) -> impl Iterator<Item = (&Segment, &Play)> + Clone {
+        self.run.iter().map(|&index| (&self.segments[self.plays[index].0], &self.plays[index].1))
+    }
+
+    fn into_finding(self, subject: Subject, b: u64) -> Result<Finding> {
+        let origin = self.plays().next().map_or(0, |(_, play)| play.script.opening.origin);
+        subject.confirm(origin, self.plays().flat_map(|(_, play)| play.choices.iter().copied()))?;
+        let in_phase = |phase| self.plays().filter_map(|(_, play)| play.phases.get(phase)).sum();
+        let names = subject.protocol.phase_names().iter().enumerate();
+        let phases = names.map(|(phase, &name)| (name, in_phase(phase))).collect();
+        let worst = Worst::between(self.plays().map(|(_, play)| play.steps).sum(), self.upper);
+        let (name, entrance) = (subject.name, subject.entrance(origin));
+        let witness = move || Witness {
+            schedule: evidence::schedule(&entrance, self.plays()),
+            ..blank_witness(name, Some(b), entrance.start.clone())
+        };
+        Ok(Finding {
+            worst,
+            phases,
+            viewed: subject.graph.viewed,
+            limit: None,
+            witness: Some(Box::new(witness)),
+        })
+    }
+}
+
+/// What one real run shows when there is no graph.
+fn crude(witness: Witness, family: &Family, limit: String) -> Result<Finding> {
+    let mut phases = Vec::new();
+    match witness.shows {
+        Shows::Deadlock => return Err(deadlock(witness)),
+        Shows::Run => {
+            let replayed = replay(family.at(witness.n)?.as_ref(), &witness)?;
+            if !replayed.faults.is_empty() {
+                return Err(fault(&replayed.faults.join(", "), witness));
+            }
+            phases = replayed.phases;
+        }
+        _ => {}
+    }
+    let worst = Worst::between(witness.schedule.steps(), None);
+    Ok(Finding {
+        worst,
+        phases,
+        viewed: false,
+        limit: Some(limit),
+        witness: Some(Box::new(move || witness.clone())),
+    })
+}

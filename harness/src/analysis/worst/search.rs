@@ -1,0 +1,233 @@
+//! A search over real wheels, layer by layer, that is pruned by both ends.
+//!
+//! It drops a wheel whose ceiling does not beat the best run known. If a layer is still wider than
+//! allowed, it keeps the most promising wheels and remembers the highest ceiling of the others. So a
+//! narrow search is an adversary, a wide enough one is exhaustive, and each gives a sound ceiling.
+
+use super::adversary::Script;
+use super::budget::{Budget, Spent};
+use super::game::{Position, calls_of};
+use super::order_ceiling::OrderCeiling;
+use super::segment::Segment;
+use super::wheel::Opening;
+use super::word::{FREE, Run, Word, choices};
+use crate::graph::Node;
+use crate::interner::Interner;
+use rayon::prelude::*;
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+/// Wheels expanded together, on all threads.
+const BATCH: usize = 1 << 13;
+const WORTH_A_THREAD: usize = 1 << 9;
+const UNKNOWN: u64 = u64::MAX;
+
+/// What a search found.
+pub(super) struct Found {
+    /// A run longer than the floor.
+    pub(super) better: Option<Script>,
+    /// The highest ceiling among the wheels left out for lack of width, if any was.
+    pub(super) left_out: Option<u64>,
+}
+
+/// The last choice on the way to a wheel.
+#[derive(Clone, Copy)]
+enum Trail {
+    Opening(u32),
+    Choice { before: u32, class: u8 },
+}
+
+#[derive(Clone, Copy)]
+struct Reached {
+    steps: u64,
+    /// No run through this wheel is longer.
+    ceiling: u64,
+    trail: Trail,
+}
+
+/// The wheels at one node whose first mover is due equally soon.
+#[derive(Default)]
+struct Layer {
+    words: Interner<Run>,
+    reached: Vec<Reached>,
+}
+
+pub(super) struct Search<'a, 'b> {
+    segment: &'a Segment,
+    ceiling: Option<&'b mut OrderCeiling<'a>>,
+    budget: &'b mut Budget,
+    /// The length to beat.
+    floor: u64,
+    best: Option<Trail>,
+    /// Every step leads to a later key.
+    layers: BTreeMap<(Node, Reverse<u32>), Layer>,
+    trails: Vec<Trail>,
+}
+
+impl<'a, 'b> Search<'a, 'b> {
+    pub(super) fn new(
+        segment: &'a Segment,
+        ceiling: Option<&'b mut OrderCeiling<'a>>,
+        floor: u64,
+        budget: &'b mut Budget,
+    ) -> Self {
+        Self { segment, ceiling, budget, floor, best: None, layers: BTreeMap::new(), trails: Vec::new() }
+    }
+
+    pub(super) fn run(mut self, openings: &[Opening], width: usize) -> Result<Found, Spent> {
+        for (index, opening) in openings.iter().enumerate() {
+            let position = Position::settled(self.segment, opening.node, Word::of(&opening.wheel), 0);
+            let reached = Reached {
+                steps: position.steps.into(),
+                ceiling: UNKNOWN,
+                trail: Trail::Opening(index as u32),
+            };
+            self.enter(&position, reached, None)?;
+        }
+        let mut left_out = None;
+        while let Some(((node, _), layer)) = self.layers.pop_first() {
+            let (numbers, dropped) = self.select(node, &layer, width);
+            left_out = left_out.max(dropped);
+            for batch in numbers.chunks(BATCH) {
+                self.expand(node, &layer, batch)?;
+            }
+        }
+        let better = self.best.map(|trail| self.script(openings, trail));
+        Ok(Found { better, left_out: left_out.filter(|&ceiling| ceiling > self.floor) })
+    }
+
+    /// The wheels to expand, and the highest ceiling of those that there is no room for.
+    fn select(&self, node: Node, layer: &Layer, width: usize) -> (Vec<u32>, Option<u64>) {
+        let alive = (0..layer.reached.len() as u32)
+            .filter(|&number| layer.reached[number as usize].ceiling > self.floor);
+        let mut numbers: Vec<u32> = alive.collect();
+        if numbers.len() <= width {
+            return (numbers, None);
+        }
+        let turns = self.segment.turns(node);
+        numbers.sort_by_cached_key(|&number| {
+            let reached = layer.reached[number as usize];
+            Reverse((reached.ceiling, reached.steps, lateness(layer.words.get(number), turns)))
+        });
+        let dropped = layer.reached[numbers[width] as usize].ceiling;
+        numbers.truncate(width);
+        (numbers, Some(dropped))
+    }
+
+    fn expand(&mut self, node: Node, layer: &Layer, numbers: &[u32]) -> Result<(), Spent> {
+        let (segment, ceiling, floor, first) =
+            (self.segment, self.ceiling.as_deref(), self.floor, self.trails.len());
+        self.trails.extend(numbers.iter().map(|&number| layer.reached[number as usize].trail));
+        let expand_part = |(part, numbers): (usize, &[u32])| {
+            let mut next = Vec::with_capacity(2 * numbers.len());
+            for (index, &number) in numbers.iter().enumerate() {
+                let (runs, from) = (layer.words.get(number), layer.reached[number as usize]);
+                for class in choices(runs, segment.form(node)).0 {
+                    let position = Position::after(segment, node, runs, class);
+                    let trail = Trail::Choice {
+                        before: (first + part * WORTH_A_THREAD + index) as u32,
+                        class: class as u8,
+                    };
+                    let reached = Reached { steps: from.steps + u64::from(position.steps), trail, ..from };
+                    let inside = ceiling.filter(|_| position.node != segment.exit());
+                    let rest = inside.and_then(|ceiling| ceiling.get(position.node, &position.word));
+                    if rest.is_none_or(|rest| reached.steps + rest > floor) {
+                        next.push((position, reached, rest));
+                    }
+                }
+            }
+            next
+        };
+        let parts: Vec<_> = match numbers.len() {
+            ..=WORTH_A_THREAD => vec![expand_part((0, numbers))],
+            _ => numbers.par_chunks(WORTH_A_THREAD).enumerate().map(expand_part).collect(),
+        };
+        for (position, reached, rest) in parts.iter().flatten() {
+            self.enter(position, *reached, *rest)?;
+        }
+        let work = numbers.iter().map(|&number| 1 + layer.words.get(number).len() as u64 / 16).sum();
+        self.budget.spend(work, || {
+            let layers = self.layers.values().chain([layer]);
+            let layers: usize =
+                layers.map(|layer| layer.words.bytes() + size_of_val(layer.reached.as_slice())).sum();
+            layers
+                + size_of_val(self.trails.as_slice())
+                + self.ceiling.as_ref().map_or(0, |ceiling| ceiling.bytes())
+        })?;
+        if self.trails.len() > (u32::MAX as usize - BATCH) { Err(Spent) } else { Ok(()) }
+    }
+
+    /// Takes in a wheel, from which the exit is at most `rest` steps away if that is known.
+    fn enter(
+        &mut self,
+        position: &Position,
+        mut reached: Reached,
+        mut rest: Option<u64>,
+    ) -> Result<(), Spent> {
+        let (segment, node) = (self.segment, position.node);
+        if node == segment.exit() {
+            self.finish(reached.steps, reached.trail);
+            return Ok(());
+        }
+        let form = segment.form(node);
+        let before_mover = position.word.iter().take_while(|run| !form.can_move(run.symbol()));
+        let wait: u32 = before_mover.map(|run| run.count()).sum();
+        if form.moves.len() < form.counts.len()
+            && segment.moves(node).all(|(_, target)| target == segment.exit())
+        {
+            // The greedy adversary makes the last wait as long as it can be, and leaves the best wheel.
+            self.finish(reached.steps + u64::from(wait) + 1, reached.trail);
+            return Ok(());
+        }
+        if let (None, Some(ceiling)) = (rest, &mut self.ceiling) {
+            rest = Some(ceiling.solve(node, &position.word, self.budget)?);
+        }
+        reached.ceiling = reached.ceiling.min(rest.map_or(UNKNOWN, |rest| reached.steps + rest));
+        if reached.ceiling > self.floor {
+            let layer = self.layers.entry((node, Reverse(wait))).or_default();
+            match layer.words.insert(&position.word) {
+                (_, true) => layer.reached.push(reached),
+                (number, _) if reached.steps > layer.reached[number as usize].steps => {
+                    layer.reached[number as usize] = reached
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self, steps: u64, trail: Trail) {
+        if steps > self.floor {
+            (self.floor, self.best) = (steps, Some(trail));
+        }
+    }
+
+    fn script(&self, openings: &[Opening], mut trail: Trail) -> Script {
+        let mut line = Vec::new();
+        let opening = loop {
+            match trail {
+                Trail::Opening(index) => break openings[index as usize].clone(),
+                Trail::Choice { before, class } => {
+                    line.push(class.into());
+                    trail = self.trails[before as usize];
+                }
+            }
+        };
+        line.reverse();
+        Script { calls: calls_of(self.segment, opening.node, Word::of(&opening.wheel), &line), opening }
+    }
+}
+
+/// Breaks ties: high when those who can move soonest are due latest.
+fn lateness(runs: &[Run], turns: &[u8]) -> u64 {
+    let (mut slot, mut sum) = (0, 0);
+    for run in runs {
+        let count = u64::from(run.count());
+        if run.symbol() != FREE {
+            let weight = 1 << (4 * 3_u8.saturating_sub(turns[run.symbol() as usize]));
+            sum += weight * count * (2 * slot + count);
+        }
+        slot += count;
+    }
+    sum
+}

@@ -1,0 +1,120 @@
+//! A protocol at one size with its event graph, and the checks that tie a result to the real thing.
+
+use super::Effort;
+use crate::graph::{Entrance, EventGraph, Node, Room, Walk};
+use crate::witness::{Schedule, Shows, Witness};
+use crate::{Error, Family, Instance, Progress, Result, Start};
+use std::collections::VecDeque;
+
+pub(super) struct Subject {
+    pub(super) name: &'static str,
+    pub(super) protocol: Box<dyn Instance>,
+    pub(super) graph: EventGraph,
+}
+
+/// A witness that still lacks its schedule.
+pub(super) fn blank_witness(name: &str, b: Option<u64>, start: Start) -> Witness {
+    let (n, schedule) = (start.intentions.len(), Schedule::default());
+    Witness { protocol: name.into(), cheater: None, n, b, start, schedule, shows: Shows::Run }
+}
+
+/// The error for a protocol's fault, which `witness` shows.
+pub(super) fn fault(what: &str, witness: Witness) -> Error {
+    let what = format!("`{}` is broken at n = {}: {what}.", witness.protocol, witness.n);
+    Error::Misbehaved { what, witness: Some(Box::new(witness)) }
+}
+
+fn wrong_outcome(violated: &[&str], witness: Witness) -> Error {
+    fault(&format!("a run ends without {}", violated.join(", ")), witness)
+}
+
+pub(super) fn deadlock(witness: Witness) -> Error {
+    fault(&format!("it deadlocks after {} steps", witness.schedule.steps()), witness)
+}
+
+impl Subject {
+    /// Builds the graph, and refuses one with a deadlock.
+    pub(super) fn new(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
+        // Without a graph there is next to no answer, so a low effort only spares the searches.
+        let room = Room { memory: effort.memory, work: effort.work.max(Room::DEFAULT.work) };
+        let graph = EventGraph::build(family, n, room, progress)?;
+        let subject = Self { name: family.about.name, protocol: family.at(n)?, graph };
+        let is_stuck = |form: &crate::graph::Form| form.moves.is_empty() && !form.finished;
+        if subject.graph.forms.iter().any(is_stuck) {
+            let (origin, choices) = subject.path_to(|node| is_stuck(subject.graph.form(node)));
+            return Err(deadlock(subject.walked(origin, choices.into_iter(), Shows::Deadlock)));
+        }
+        Ok(subject)
+    }
+
+    pub(super) fn entrance(&self, origin: usize) -> Entrance {
+        self.protocol.entrance(self.graph.n, &self.graph.origins[origin])
+    }
+
+    /// Runs the real protocol along the path on which `choices` are the classes that move wherever
+    /// several can, and judges the outcome.
+    pub(super) fn confirm(&self, origin: usize, choices: impl Iterator<Item = u32> + Clone) -> Result<()> {
+        let entrance = self.entrance(origin);
+        let violated = self.walk(origin, &entrance).follow(self.chooser(choices.clone()))?;
+        if violated.is_empty() {
+            Ok(())
+        } else {
+            Err(wrong_outcome(&violated, self.walked(origin, choices, Shows::Run)))
+        }
+    }
+
+    /// Such a path as a witness, with no fairness bound.
+    pub(super) fn walked(
+        &self,
+        origin: usize,
+        choices: impl Iterator<Item = u32> + Clone,
+        shows: Shows,
+    ) -> Witness {
+        let entrance = self.entrance(origin);
+        let schedule = self.walk(origin, &entrance).moves(self.chooser(choices));
+        Witness { schedule, shows, ..blank_witness(self.name, None, entrance.start) }
+    }
+
+    fn walk<'a>(&'a self, origin: usize, entrance: &'a Entrance) -> Walk<'a> {
+        Walk::new(self.name, self.protocol.as_ref(), &self.graph, entrance, self.graph.origins[origin].node)
+    }
+
+    fn chooser(
+        &self,
+        mut choices: impl Iterator<Item = u32> + Clone,
+    ) -> impl FnMut(Node) -> Option<usize> + Clone {
+        move |node| match self.graph.form(node) {
+            form if form.moves.len() == 1 => Some(0),
+            form => Some(form.move_of(choices.next()?)?.0),
+        }
+    }
+
+    /// The origin and the choices of a shortest path to a `wanted` node, of which there must be one.
+    fn path_to(&self, wanted: impl Fn(Node) -> bool) -> (usize, Vec<u32>) {
+        let graph = &self.graph;
+        let mut before = vec![Node::MAX; graph.node_count()];
+        let mut queue: VecDeque<Node> = graph.origins.iter().map(|origin| origin.node).collect();
+        queue.iter().for_each(|&node| before[node as usize] = node);
+        let mut node = loop {
+            let node = queue.pop_front().expect("every node is reachable");
+            if wanted(node) {
+                break node;
+            }
+            for (_, target) in graph.moves(node) {
+                if before[target as usize] == Node::MAX {
+                    before[target as usize] = node;
+                    queue.push_back(target);
+                }
+            }
+        };
+        let mut choices = Vec::new();
+        while before[node as usize] != node {
+            let from = before[node as usize];
+            let taken = graph.moves(from).find(|&(_, target)| target == node);
+            choices.extend(taken.filter(|_| graph.form(from).moves.len() > 1).map(|(step, _)| step.class));
+            node = from;
+        }
+        choices.reverse();
+        (graph.origins.iter().take_while(|origin| origin.node != node).count(), choices)
+    }
+}
