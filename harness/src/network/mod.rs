@@ -6,6 +6,7 @@ mod chance;
 mod election;
 pub mod facts;
 mod rounds;
+pub mod scenario;
 mod simulator;
 
 pub use simulator::Order;

@@ -178,11 +178,6 @@ impl Commission {
         self.safety.as_ref()
     }
 
-    /// The virtual ID of `process`, if IDs have been given out.
-    pub fn virtual_id(&self, process: usize) -> Option<usize> {
-        Some(self.ids[process]).filter(|&id| id > 0)
-    }
-
     /// The live processes, from the highest virtual ID down.
     pub fn live(&self) -> impl ExactSizeIterator<Item = usize> + DoubleEndedIterator {
         self.live.iter().rev().map(|&(_, process)| process)

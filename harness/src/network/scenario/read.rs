@@ -1,0 +1,286 @@
+//! Reads a scenario file, and checks all of it before anything is played.
+
+use super::field::{At, Checked, Fault, Field, fault, fields};
+use super::{Action, Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario, VERSION};
+use super::{default_process_name, default_resource_names};
+use crate::error::usage;
+use crate::{Result, input};
+use conclave_protocols::messages::banker::Claim;
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+use toml::de::DeTable;
+
+const MAX_FILE: u64 = 256 << 20;
+
+/// A parsed document takes some fifty times the memory of its text, so the file is parsed in
+/// pieces of about this size.
+const PIECE: usize = 16 << 10;
+
+/// The longest stretch that offers no place to cut.
+const MAX_PIECE: usize = 16 << 20;
+
+impl Scenario {
+    /// Reads the file at `path`.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::parse(&input::read_text(path, MAX_FILE)?, &path.display().to_string())
+    }
+
+    /// Reads `text`, which errors call `file`.
+    pub fn parse(text: &str, file: &str) -> Result<Self> {
+        read(text).map_err(|Fault { at, what }| {
+            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+            usage!("{file}, line {line}: {what}")
+        })
+    }
+}
+
+fn read(text: &str) -> Checked<Scenario> {
+    let mut draft = Draft::default();
+    let mut base = 0;
+    while base < text.len() {
+        let piece = first_piece(&text[base..]);
+        if piece.len() > MAX_PIECE {
+            let limit = MAX_PIECE >> 20;
+            return fault(base, format!("over {limit} MiB follow without a [[process]] or [[event]] line."));
+        }
+        let table = DeTable::parse(piece).map_err(|error| Fault {
+            at: base + error.span().map_or(0, |span| span.start),
+            what: format!("this is not valid TOML: {}", error.message()),
+        })?;
+        draft.add(table.get_ref(), base)?;
+        base += piece.len();
+    }
+    draft.finish()
+}
+
+/// Cuts before a line that starts with `[[`. A scenario has no nested lists and no text of several
+/// lines, so such a line always opens a table.
+fn first_piece(text: &str) -> &str {
+    let mut end = 0;
+    for line in text.split_inclusive('\n') {
+        if end >= PIECE && line.trim_start().starts_with("[[") {
+            break;
+        }
+        end += line.len();
+    }
+    &text[..end]
+}
+
+/// An event whose processes are still names.
+struct Mention {
+    kind: Kind,
+    after: Option<u64>,
+}
+
+enum Kind {
+    Crash(At<String>, Option<Vec<At<String>>>),
+    Recover(At<String>),
+    Alarm(Vec<At<String>>),
+}
+
+/// What has been read so far.
+#[derive(Default)]
+struct Draft {
+    resources: Vec<String>,
+    available: Vec<u64>,
+    names: Vec<At<String>>,
+    claims: Vec<Arc<Claim>>,
+    events: Vec<Mention>,
+}
+
+impl Draft {
+    fn add(&mut self, table: &DeTable, base: usize) -> Checked<()> {
+        // A later version may have keys that this one does not know.
+        if let Some(version) = table.get("version")
+            && version.get_ref().as_integer().is_some_and(|number| number.as_str().parse() != Ok(VERSION))
+        {
+            return fault(base + version.span().start, unknown_version());
+        }
+        let [version, resources, available, processes, events] =
+            fields(table, base, ["version", "resources", "available", "process", "event"])?;
+        if let Some(version) = version
+            && version.amount()? != VERSION
+        {
+            return fault(version.at(), unknown_version());
+        }
+        if base == 0 {
+            self.add_resources(resources, available)?;
+        } else if let Some(late) = resources.or(available) {
+            return fault(late.at(), "this belongs at the top of the file, before any table.");
+        }
+        processes.into_iter().flat_map(Field::items).try_for_each(|process| self.add_process(process))?;
+        events.into_iter().flat_map(Field::items).try_for_each(|event| self.add_event(event))
+    }
+
+    fn add_resources(&mut self, names: Option<Field>, available: Option<Field>) -> Checked<()> {
+        let Some(available) = available else {
+            return fault(0, "the file must begin with what is free, such as `available = [3, 3, 2]`.");
+        };
+        self.available = available.amounts()?.1;
+        let count = self.available.len();
+        if !(1..=MAX_RESOURCES).contains(&count) {
+            return fault(available.at(), format!("`available` needs 1 to {MAX_RESOURCES} amounts."));
+        }
+        self.resources = default_resource_names(count);
+        if let Some(field) = names {
+            let names = field.names()?;
+            self.check_length("resources", field.at(), names.len())?;
+            number("resources", &names)?;
+            self.resources = names.into_iter().map(|(_, name)| name).collect();
+        }
+        Ok(())
+    }
+
+    fn check_length(&self, key: &str, at: usize, length: usize) -> Checked<()> {
+        match self.available.len() {
+            wanted if wanted == length => Ok(()),
+            wanted => fault(
+                at,
+                format!(
+                    "`{key}` has length {length}, but `available` has {wanted}. Give one for each resource."
+                ),
+            ),
+        }
+    }
+
+    fn add_process(&mut self, process: Field) -> Checked<()> {
+        if self.names.len() == MAX_PROCESSES {
+            return fault(process.at(), format!("a scenario may have at most {MAX_PROCESSES} processes."));
+        }
+        let [name, allocation, maximum] = process.table(["name", "allocation", "maximum"])?;
+        let unnamed = || Ok((process.at(), default_process_name(self.names.len())));
+        let name = name.map_or_else(unnamed, Field::name)?;
+        let amounts = |key, field: Option<Field>| {
+            let Some(field) = field else {
+                return fault(
+                    process.at(),
+                    format!("`{}` has no `{key}`. Give an amount for each resource.", name.1),
+                );
+            };
+            let (at, amounts) = field.amounts()?;
+            self.check_length(key, at, amounts.len()).map(|()| (at, amounts))
+        };
+        let ((at, allocation), (_, maximum)) =
+            (amounts("allocation", allocation)?, amounts("maximum", maximum)?);
+        if let Some(over) = allocation.iter().zip(&maximum).position(|(held, most)| held > most) {
+            let (name, resource, held, most) =
+                (&name.1, &self.resources[over], allocation[over], maximum[over]);
+            return fault(
+                at,
+                format!(
+                    "`{name}` holds {held} of `{resource}`, above its maximum of {most}. Lower the allocation \
+                     or raise the maximum."
+                ),
+            );
+        }
+        self.names.push(name);
+        self.claims.push(Arc::new(Claim { allocation, maximum }));
+        Ok(())
+    }
+
+    fn add_event(&mut self, event: Field) -> Checked<()> {
+        if self.events.len() == MAX_EVENTS {
+            return fault(event.at(), format!("a scenario may have at most {MAX_EVENTS} events."));
+        }
+        let [crash, recover, alarm, detectors, after] =
+            event.table(["crash", "recover", "alarm", "detectors", "after"])?;
+        let kind = match (crash, recover, alarm, detectors) {
+            (Some(name), None, None, _) => {
+                Kind::Crash(name.name()?, detectors.map(Field::names).transpose()?)
+            }
+            (None, Some(name), None, None) => Kind::Recover(name.name()?),
+            (None, None, Some(names), None) if names.items().next().is_some() => Kind::Alarm(names.names()?),
+            (None, None, Some(names), None) => {
+                return fault(names.at(), "`alarm` needs at least one process.");
+            }
+            (None, _, _, Some(stray)) => return fault(stray.at(), "`detectors` goes only with `crash`."),
+            _ => return fault(event.at(), "an event needs exactly one of `crash`, `recover` and `alarm`."),
+        };
+        self.events.push(Mention { kind, after: after.map(Field::amount).transpose()? });
+        Ok(())
+    }
+
+    fn finish(self) -> Checked<Scenario> {
+        if self.names.is_empty() {
+            return fault(0, "there is no process. Add a [[process]] with its `allocation` and `maximum`.");
+        }
+        let numbers = number("processes", &self.names)?;
+        let mut roll = Roll { names: &self.names, live: vec![true; numbers.len()], numbers };
+        let event =
+            |mention: &Mention| Ok(Event { action: roll.apply(&mention.kind)?, after: mention.after });
+        let events = self.events.iter().map(event).collect::<Checked<_>>()?;
+        let names = self.names.into_iter().map(|(_, name)| name).collect();
+        Ok(Scenario {
+            resources: self.resources,
+            available: self.available,
+            names,
+            claims: self.claims,
+            events,
+        })
+    }
+}
+
+fn unknown_version() -> String {
+    format!("this release reads scenarios of version {VERSION} only. Use that, or a later release.")
+}
+
+/// The number of each name, none of which may come twice.
+fn number<'a>(things: &str, names: &'a [At<String>]) -> Checked<HashMap<&'a str, usize>> {
+    let mut numbers = HashMap::with_capacity(names.len());
+    for (number, (at, name)) in names.iter().enumerate() {
+        if numbers.insert(name.as_str(), number).is_some() {
+            return fault(*at, format!("two {things} are called `{name}`. Rename one."));
+        }
+    }
+    Ok(numbers)
+}
+
+/// Who exists, and who is live after the events so far.
+struct Roll<'a> {
+    names: &'a [At<String>],
+    numbers: HashMap<&'a str, usize>,
+    live: Vec<bool>,
+}
+
+impl Roll<'_> {
+    fn apply(&mut self, kind: &Kind) -> Checked<Action> {
+        Ok(match kind {
+            Kind::Crash(name, detectors) => {
+                let process = self.take(name, true, "has already crashed. Let it recover first.")?;
+                Action::Crash {
+                    process,
+                    detectors: detectors.as_ref().map(|all| self.watchers(all)).transpose()?,
+                }
+            }
+            Kind::Recover(name) => Action::Recover(self.take(name, false, "is live. Let it crash first.")?),
+            Kind::Alarm(names) => Action::Alarm(self.watchers(names)?),
+        })
+    }
+
+    fn watchers(&mut self, names: &[At<String>]) -> Checked<Vec<usize>> {
+        // Each is marked as down for a moment, which also catches a name given twice.
+        let take =
+            |name| self.take(name, true, "has crashed or is listed twice. List live processes, once each.");
+        let watchers = names.iter().map(take).collect::<Checked<Vec<_>>>()?;
+        watchers.iter().for_each(|&watcher| self.live[watcher] = true);
+        Ok(watchers)
+    }
+
+    /// Finds a process, which must be as `live` says, and makes it the opposite.
+    fn take(&mut self, (at, name): &At<String>, live: bool, otherwise: &str) -> Checked<usize> {
+        const MOST_LISTED: usize = 12;
+        let Some(&process) = self.numbers.get(name.as_str()) else {
+            let known = self.names.iter().map(|(_, name)| name.as_str());
+            let cure = match input::suggest(name, known) {
+                list if list.split(", ").count() > MOST_LISTED => "Use the name of a [[process]].".into(),
+                cure => cure,
+            };
+            return fault(*at, format!("there is no process `{name}`. {cure}"));
+        };
+        if std::mem::replace(&mut self.live[process], !live) != live {
+            return fault(*at, format!("`{name}` {otherwise}"));
+        }
+        Ok(process)
+    }
+}
