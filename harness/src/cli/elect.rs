@@ -141,8 +141,8 @@ fn process_rows(scenario: &Scenario, playback: &Playback, most: usize) -> Table 
             "sequence" => place.map(|place| place + 1),
             "process" => names[process].as_str(),
             "virtual_id" => place.and_then(|place| safety.virtual_id(place)),
-            "ends_live" => playback.live[process],
-            "ends_under" => playback.follows[process].map(|coordinator| names[coordinator].as_str()),
+            "live_at_end" => playback.live[process],
+            "coordinator_at_end" => playback.follows[process].map(|coordinator| names[coordinator].as_str()),
             "lacks" => lacks,
         ]
     }))

@@ -49,7 +49,7 @@ pub(super) fn solve(n: usize, law: Law) -> Result<Remaining> {
 fn combine(round: &Round, active: usize, exits: &[(Remaining, f64)]) -> Remaining {
     let stay: f64 = round.next.iter().filter(|&&(next, _)| next == active).map(|&(_, chance)| chance).sum();
     // Not 1 − stay, which rounds to 0 long before the chance of leaving does.
-    let leave: f64 = exits.iter().map(|&(_, chance)| chance).sum();
+    let leave = exits.iter().fold(0.0, |sum, (_, chance)| sum + chance);
     let average = |figure: &dyn Fn(&Remaining) -> f64| {
         exits.iter().map(|(exit, chance)| figure(exit) * (chance / leave)).sum::<f64>()
     };
