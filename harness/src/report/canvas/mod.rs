@@ -56,7 +56,10 @@ pub fn text_width(text: &str, size: u32) -> u32 {
 pub fn svg(picture: &impl Picture) -> Result<String> {
     let mut text = String::new();
     paint(picture, SVGBackend::with_string(&mut text, picture.size()), 1)?;
+    // Attributes that only repeat SVG's defaults are a quarter of the file.
     Ok(text
+        .replace(" opacity=\"1\"", "")
+        .replace(" stroke-width=\"1\"", "")
         .replace(&format!("font-family=\"{FONT}\""), &format!("font-family=\"{FONT},Verdana,sans-serif\"")))
 }
 
@@ -68,6 +71,9 @@ pub fn png(picture: &impl Picture) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);
+    // Drawings are mostly flat colour, which needs no filter. This takes half the default's time.
+    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
+    encoder.set_filter(png::Filter::NoFilter);
     encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels)).map_err(undrawable)?;
     Ok(bytes)
 }

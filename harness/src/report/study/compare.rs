@@ -57,6 +57,9 @@ pub(super) fn switches_against_steps(records: &[Record]) -> Option<Figure> {
         let title = format!("n = {}, b = {}", readable(&n.into()), readable(&b.into()));
         Panel::new(title, "switches s", "worst-case steps", series)
     };
+    let mut shown = three_of(&sites);
+    // At the smallest n the protocols are too much alike to show a trade.
+    shown.drain(..shown.len().saturating_sub(2));
     let caption = "What more shared memory buys in time, at the smallest b measured for each n shown.";
-    Figure::of_curves("Switches against steps", caption, three_of(&sites).into_iter().map(panel).collect(), 3)
+    Figure::of_curves("Switches against steps", caption, shown.into_iter().map(panel).collect(), 2)
 }

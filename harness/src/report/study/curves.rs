@@ -14,7 +14,8 @@ pub(super) const COST_AXIS: &str = "switches × steps";
 
 const READING: &str = "A filled circle is an exact worst case. A hollow one is the longest run found, and the bar \
     above it ends at a proved ceiling. Sampled means are estimates, and an interval narrower than its marker \
-    is hidden by it. The uniform scheduler is not b-bounded, so its runs may exceed the worst case.";
+    is hidden by it. The uniform scheduler is not b-bounded, so its runs may exceed the worst case. A worst \
+    case that is unbounded is not drawn.";
 
 /// A cut through the grid, along which only n or only b is free.
 #[derive(Clone, Copy)]
@@ -98,18 +99,22 @@ fn figure(
 ) -> Option<Figure> {
     let protocols = by_protocol(records);
     let mut panels = Vec::new();
-    let mut columns = 0;
     for (name, records) in &protocols {
-        let slices = cuts(&Grid::of(records.iter().copied()));
-        columns = slices.len().max(columns);
-        for slice in slices {
+        let mut slices = cuts(&Grid::of(records.iter().copied()));
+        if protocols.len() > 3 && slices.len() > 2 {
+            slices.remove(1);
+        }
+        for (rank, slice) in slices.into_iter().enumerate() {
             let placed: Vec<_> = records.iter().filter_map(|&r| Some((slice.place(r)?, r))).collect();
             let title = format!("{name}, {}", slice.label());
-            panels.push(Panel::new(title, slice.axis(), y_name, series(&placed, weight)));
+            panels.push((rank, Panel::new(title, slice.axis(), y_name, series(&placed, weight))));
         }
     }
-    panels.retain(|panel| !panel.series.is_empty());
-    Figure::of_curves(title, READING, panels, if columns > 1 { columns } else { 3 })
+    panels.sort_by_key(|&(rank, _)| rank);
+    let panels = panels.into_iter().map(|(_, panel)| panel).filter(|panel| !panel.series.is_empty());
+    // A row holds one cut of each protocol, where that fills it.
+    let columns = if matches!(protocols.len(), 2 | 4) { 2 } else { 3 };
+    Figure::of_curves(title, READING, panels.collect(), columns)
 }
 
 fn series(placed: &[(f64, &Record)], weight: fn(&Record) -> f64) -> Vec<Series> {

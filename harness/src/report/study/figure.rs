@@ -17,6 +17,8 @@ const KEY_WIDTH: i32 = 40;
 const KEY_GAP: i32 = 22;
 /// The least width of a figure, which its title and legend need.
 const LEAST_WIDTH: u32 = 640;
+const MOST_PANELS: usize = 24;
+const MOST_KEYS: usize = 60;
 
 /// A coloured block of a map, over columns and rows `from..=to`.
 pub(super) struct Block {
@@ -46,7 +48,12 @@ impl Panel {
             (format!("{name}{}", if axis.is_logarithmic() { " (log scale)" } else { "" }), axis)
         };
         let x = axis(x_name, Axis::over(points().map(|point| point.x), Scale::Auto));
-        let y = axis(y_name, Axis::over(points().map(|point| point.y).chain(ends), Scale::Auto));
+        // A dotted bound far below the measurements is no reason to flatten them on a logarithmic axis.
+        let measured =
+            series.iter().filter(|series| series.style.1 != Stroke::Dotted).flat_map(|series| &series.points);
+        let is_wide = Axis::over(measured.map(|point| point.y), Scale::Auto).is_logarithmic();
+        let scale = if is_wide { Scale::Auto } else { Scale::Linear };
+        let y = axis(y_name, Axis::over(points().map(|point| point.y).chain(ends), scale));
         Self { title, x, y, series, blocks: Vec::new() }
     }
 
@@ -54,7 +61,7 @@ impl Panel {
         let widest = self.y.1.labels().map(|label| text_width(label, TICK_SIZE)).max().unwrap_or(0);
         let left = (widest as i32).max(36) + 32;
         let mut chart = ChartBuilder::on(area)
-            .margin_top(pen.px(28))
+            .margin_top(pen.px(32))
             .margin_right(pen.px(22))
             .margin_left(pen.px(6))
             .margin_bottom(pen.px(6))
@@ -141,9 +148,18 @@ impl Figure {
         }
         let columns = columns.clamp(1, panels.len().max(1));
         let panel_size = [(640, 400), (440, 310), (370, 280)][columns.min(3) - 1];
-        let figure =
-            Self { title: title.into(), caption: caption.into(), panels, columns, panel_size, legend };
-        (!figure.legend.is_empty()).then_some(figure)
+        Self { title: title.into(), caption: caption.into(), panels, columns, panel_size, legend }.checked()
+    }
+
+    /// Nothing if the figure shows nothing, and otherwise the figure cut to a size that can be drawn.
+    pub(super) fn checked(mut self) -> Option<Self> {
+        if self.panels.len() > MOST_PANELS || self.legend.len() > MOST_KEYS {
+            self.panels.truncate(MOST_PANELS);
+            self.legend.truncate(MOST_KEYS);
+            self.caption +=
+                &format!(" Only the first {MOST_PANELS} panels and {MOST_KEYS} legend entries are drawn.");
+        }
+        (!self.legend.is_empty()).then_some(self)
     }
 
     fn width(&self) -> u32 {

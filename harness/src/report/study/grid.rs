@@ -7,8 +7,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// The most lines that a grid typed as a list of formulas is taken to have.
 const MOST_FORMULAS: usize = 16;
-/// The most protocols that get panels of their own.
-const MOST_PROTOCOLS: usize = 16;
 
 /// An n and a b.
 pub(super) type Site = (u64, u64);
@@ -122,12 +120,13 @@ pub(super) fn by_protocol<'a>(
     records: impl IntoIterator<Item = &'a Record>,
 ) -> Vec<(&'a str, Vec<&'a Record>)> {
     let mut groups: Vec<(&str, Vec<&Record>)> = Vec::new();
+    let mut places = BTreeMap::new();
     for record in records {
-        match groups.iter().position(|(name, _)| *name == record.protocol) {
-            Some(at) => groups[at].1.push(record),
-            None if groups.len() < MOST_PROTOCOLS => groups.push((&record.protocol, vec![record])),
-            None => {}
-        }
+        let place = *places.entry(&record.protocol).or_insert_with(|| {
+            groups.push((&record.protocol, Vec::new()));
+            groups.len() - 1
+        });
+        groups[place].1.push(record);
     }
     groups
 }

@@ -30,6 +30,13 @@ const RATIOS: [(&str, RGBColor); 7] = [
     ("violated, above 1.1", RGBColor(179, 78, 6)),
 ];
 
+/// The classes of the map of the cheapest protocol that come before the protocols' own.
+const NO_WINNER: [(&str, RGBColor); 3] = [
+    ("undecided: brackets overlap", UNDECIDED),
+    ("a tie", RGBColor(105, 105, 105)),
+    ("differs within the cell", RGBColor(240, 228, 66)),
+];
+
 /// Each point's class, which is a place in the legend, and its text.
 type Cells = BTreeMap<Site, (usize, String)>;
 
@@ -74,19 +81,19 @@ pub(super) fn cheapest(records: &[Record]) -> Option<Figure> {
             });
         }
     }
-    let mut classes = vec![("undecided: brackets overlap", UNDECIDED), ("a tie", RGBColor(90, 90, 90))];
+    let mut classes = NO_WINNER.to_vec();
     classes.extend(
         protocols.iter().enumerate().map(|(at, (name, _))| (*name, Style::of_protocol(at, Stroke::None).0)),
     );
     let contests = offers.iter().filter(|(_, offers)| offers.len() > 1);
-    let cell = |class: usize| (class, if class > 1 { classes[class].0.into() } else { " ".into() });
+    let cell =
+        |class: usize| (class, if class >= NO_WINNER.len() { classes[class].0.into() } else { " ".into() });
     let cells: Cells = contests.map(|(&site, offers)| (site, cell(winner(offers)))).collect();
     let grid =
         Grid::of(priced(records).filter(|record| site(record).is_some_and(|site| cells.contains_key(&site))));
     let caption = "The protocol with the least worst-case cost among those measured at each point. One is named only \
-        if its proved ceiling is below a real run of every other. A cell that holds points with different winners is \
-        shown as undecided.";
-    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 0 } };
+        if its proved ceiling is below a real run of every other.";
+    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 2 } };
     map.figure("The cheapest protocol", caption, vec![("least switches × worst-case steps", cells)])
 }
 
@@ -97,12 +104,12 @@ struct Offer {
     upper: u128,
 }
 
-/// 0 if undecided, 1 for a tie, and otherwise 2 plus the cheapest protocol's number.
+/// The class of a point with these offers.
 fn winner(offers: &[Offer]) -> usize {
     let ceiling = offers.iter().map(|offer| offer.upper).min().unwrap_or(u128::MAX);
     let rivals: Vec<&Offer> = offers.iter().filter(|offer| offer.lower <= ceiling).collect();
     match rivals[..] {
-        [only] => 2 + only.protocol,
+        [only] => NO_WINNER.len() + only.protocol,
         _ => usize::from(rivals.iter().all(|offer| offer.lower == offer.upper)),
     }
 }
@@ -120,20 +127,21 @@ impl Map<'_> {
         let (across, down) = (self.grid.sizes.len(), self.grid.lines.len());
         let columns = if across <= 5 { maps.len().clamp(1, 3) } else { 1 };
         let width = if columns > 1 { 370 } else { (110 + 54 * across).clamp(640, 1110) };
-        let height = 84 + (24 * down).clamp(60, if down <= MOST_TEXTS.1 { 480 } else { 330 });
+        let height = 88 + (24 * down).clamp(60, if down <= MOST_TEXTS.1 { 480 } else { 330 });
         let mut used = BTreeSet::new();
-        let room = ((width - 110) / 50, (height - 84) / 18);
+        let room = ((width - 110) / 50, (height - 88) / 18);
         let panels: Vec<Panel> =
             maps.iter().map(|(name, cells)| self.panel(name, cells, room, &mut used)).collect();
         let key = |class: &usize| (self.classes[*class].0.into(), Key::Swatch(self.classes[*class].1));
-        (!used.is_empty()).then(|| Figure {
+        Figure {
             title: title.into(),
             caption: caption.into(),
             panels,
             columns,
             panel_size: (width as u32, height as u32),
             legend: used.iter().map(key).collect(),
-        })
+        }
+        .checked()
     }
 
     /// A panel with `room` for so many labels across and down. It adds the classes that it shows to `used`.

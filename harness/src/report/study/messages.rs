@@ -3,7 +3,7 @@
 use super::curves::{N_AXIS, sampled};
 use super::figure::{Figure, Panel};
 use super::grid::by_protocol;
-use super::marks::{GREY, Marker, Point, Series, Stroke, Style};
+use super::marks::{Marker, Point, Series, Stroke, Style};
 use crate::rows::Record;
 use conclave_protocols::papers;
 use plotters::style::BLACK;
@@ -42,7 +42,8 @@ pub(super) fn against_n(records: &[Record]) -> Option<Figure> {
     messages.extend(claims);
     let mut panels = vec![Panel::new("Messages".into(), N_AXIS, "messages", messages)];
     panels.extend(
-        closer(&panels[0].series).map(|series| Panel::new("Closer".into(), N_AXIS, "messages", series)),
+        closer(&panels[0].series)
+            .map(|series| Panel::new("Messages, low values enlarged".into(), N_AXIS, "messages", series)),
     );
     panels.push(Panel::new("Rounds".into(), N_AXIS, "mean rounds", rounds));
     panels.retain(|panel| !panel.series.is_empty());
@@ -51,7 +52,7 @@ pub(super) fn against_n(records: &[Record]) -> Option<Figure> {
 
 /// Records hold only a formula's values. Where they are those of a curve of Fig. 5, this says which.
 fn named(claim: Series) -> Series {
-    let looks = [Style(GREY, Stroke::Dotted, Marker::None), Style(BLACK, Stroke::Dashed, Marker::None)];
+    let looks = [Stroke::Dotted, Stroke::Dashed].map(|stroke| Style(BLACK, stroke, Marker::None));
     let mut curves = papers::FIGURE_5.iter().zip(looks);
     match curves.find(|((_, formula), _)| claim.points.iter().all(|point| formula(point.x, 0.0) == point.y)) {
         Some(((name, _), style)) => Series { label: format!("paper's {name}"), style, ..claim },
