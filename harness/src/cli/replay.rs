@@ -1,29 +1,198 @@
 //! `conclave replay`.
 
 use super::{Context, Status};
+use crate::error::usage;
+use crate::report::table::{self, Format, readable};
+use crate::report::{canvas, space_time::SpaceTime};
 use crate::rows::Table;
-use crate::witness::{self, Witness};
-use crate::{Result, row};
+use crate::witness::{Grid, Listing, Replay, Shows, Watcher, Witness, replay_watched};
+use crate::{About, Error, Family, Result, Silent, analysis, output, row};
+use std::io::{self, Write};
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
+
+/// The most rows that `--steps` prints.
+const MAX_ROWS: u64 = 1_000_000_000;
+
+const EXAMPLES: &str = "\
+Examples:
+  conclave worst two-switch -n 4 -b 4 --witness run.witness
+  conclave replay run.witness --diagram run.png
+  conclave replay run.witness --steps --range 1..40
+  conclave replay run.witness --phases --format csv
+
+Exit status: 0 the witness is sound and shows no fault, 1 the protocol is at fault or the schedule
+is unfair or does not show what it claims, 2 the file cannot be read, 3 the run is too long.";
 
 /// Run a witness through the real protocol, and check what it claims
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = clap::ArgGroup::new("detail").multiple(true))]
 pub(super) struct Args {
     /// A witness, saved by --witness or typed
     file: PathBuf,
+    /// Print a row for each step, in place of the summary
+    #[arg(long, group = "detail")]
+    steps: bool,
+    /// Print a row for each move, leaving out the idle visits
+    #[arg(long, group = "detail")]
+    moves: bool,
+    /// Print a row for each phase, beside the paper's formulas
+    #[arg(long, conflicts_with_all = ["steps", "moves"])]
+    phases: bool,
+    /// Draw a space-time diagram, as .svg or .png
+    #[arg(long, value_name = "FILE", group = "detail")]
+    diagram: Option<PathBuf>,
+    /// The steps to print or draw, both ends included: 500..900, 500.. or ..900 [default: all]
+    #[arg(long, value_name = "A..B", value_parser = parse_range, requires = "detail")]
+    range: Option<RangeInclusive<u64>>,
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
+    let (first, last) = text.split_once("..=").or(text.split_once("..")).unwrap_or((text, text));
+    let step = |end: &str, absent| match end.trim() {
+        "" => Ok(absent),
+        digits => {
+            digits.replace([',', '_'], "").parse().map_err(|_| "write the first and last step as 500..900")
+        }
+    };
+    match (step(first, 1)?, step(last, u64::MAX)?) {
+        (0, _) => Err("steps count from 1"),
+        (first, last) if first > last => Err("the first step comes after the last"),
+        (first, last) => Ok(first..=last),
+    }
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
+    if let Some(path) = &args.diagram {
+        canvas::check_name(path)?;
+        output::check_writable(path)?;
+    }
     let witness = Witness::load(&args.file)?;
-    let family = context.catalog.find(&witness.protocol)?.family()?;
-    let replay = witness::replay(family.at(witness.n)?.as_ref(), &witness)?;
-    context.print(&Table::of([row![
-        "protocol" => family.about.name,
+    let family = family(&witness, context).map_err(|cause| Error::file("replay", &args.file, cause))?;
+    let protocol = family.at(witness.n).map_err(|cause| Error::file("replay", &args.file, cause))?;
+    let (range, lists) = (range(&args, witness.schedule.steps())?, args.steps || args.moves);
+
+    let mut pager = Pager { format: context.format, is_first: true, failure: None };
+    let mut print = |page: &Table, is_last| pager.print(page, is_last);
+    let mut listing = lists.then(|| Listing::new(witness.n, protocol.phase_names(), args.moves, &mut print));
+    let mut grid = args.diagram.is_some().then(|| Grid::new(witness.n, range.clone()));
+    let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
+    watchers.extend(listing.as_mut().map(|listing| listing as &mut dyn Watcher));
+    watchers.extend(grid.as_mut().map(|grid| grid as &mut dyn Watcher));
+    let progress = if lists { &Silent } else { context.progress() };
+    let replay = replay_watched(protocol.as_ref(), &witness, range, &mut watchers, progress);
+    // The steps that led up to an unfair one are worth seeing too.
+    listing.into_iter().for_each(Listing::finish);
+    pager.failure.map_or(Ok(()), Err)?;
+    let replay = replay?;
+
+    if let (Some(path), Some(grid)) = (&args.diagram, &grid) {
+        canvas::save(&SpaceTime::new(&title(&witness, &grid.range), protocol.phase_names(), grid), path)?;
+    }
+    if args.phases {
+        context.print(&phases(&family.about, &witness, &replay))?;
+    } else if !lists {
+        context.print(&summary(&witness, &replay))?;
+        if context.format == Format::Table && replay.phases.len() > 1 {
+            let _ = writeln!(io::stdout());
+            context.print(&phases(&family.about, &witness, &replay))?;
+        }
+    }
+    replay.faults.iter().for_each(|fault| context.note(&format!("{fault}.")));
+    if let Shows::Prefix(what) = &witness.shows
+        && !what.is_empty()
+        && replay.faults.is_empty()
+    {
+        context.note(&format!("the witness says, and a replay cannot check: {what}"));
+    }
+    Ok(if replay.faults.is_empty() { Status::Done } else { Status::Violation })
+}
+
+fn family(witness: &Witness, context: &Context) -> Result<Family> {
+    let honest = context.catalog.find(&witness.protocol)?.family()?;
+    match &witness.cheater {
+        Some(strategy) => analysis::cheat::family(honest.about.name, strategy),
+        None => Ok(honest.clone()),
+    }
+}
+
+fn range(args: &Args, steps: u64) -> Result<RangeInclusive<u64>> {
+    let (first, last) = args.range.clone().map_or((1, steps), RangeInclusive::into_inner);
+    let last = last.min(steps);
+    if args.range.is_some() && first > steps {
+        return Err(usage!("--range begins at step {first}, but the run has {steps} steps. Begin earlier."));
+    }
+    if args.steps && !args.moves && last.saturating_sub(first) >= MAX_ROWS {
+        return Err(usage!("--steps prints at most {MAX_ROWS} rows. Use a shorter --range, or --moves."));
+    }
+    Ok(first..=last)
+}
+
+fn summary(witness: &Witness, replay: &Replay) -> Table {
+    Table::of([row![
+        "protocol" => witness.protocol.as_str(),
+        "cheater" => witness.cheater.as_deref(),
         "n" => witness.n,
         "b" => witness.b,
         "steps" => replay.steps,
         "moves" => replay.moves,
-        "faults" => replay.faults.join("; "),
-    ]]))?;
-    Ok(if replay.faults.is_empty() { Status::Done } else { Status::Violation })
+        "finished" => replay.finished,
+        "shows" => witness.shows.name(),
+        "faults" => Some(replay.faults.join("; ")).filter(|faults| !faults.is_empty()),
+    ]])
+}
+
+fn phases(about: &About, witness: &Witness, replay: &Replay) -> Table {
+    Table::of(replay.phases.iter().enumerate().map(|(index, &(name, steps))| {
+        let claim = about.claims.phases.get(index).zip(witness.b);
+        let formula = claim.map(|(formula, b)| formula(witness.n as f64, b as f64));
+        row![
+            "phase" => name,
+            "steps" => steps,
+            "paper_formula" => formula,
+            "within_formula" => formula.map(|most| steps as f64 <= most),
+        ]
+    }))
+}
+
+fn title(witness: &Witness, range: &RangeInclusive<u64>) -> String {
+    let [first, last, steps] =
+        [*range.start(), *range.end(), witness.schedule.steps()].map(|n| readable(&n.into()));
+    let cheater = witness.cheater.as_ref().map_or(String::new(), |strategy| format!(" with {strategy}"));
+    let b = witness.b.map_or(String::new(), |b| format!(", b = {b}"));
+    let part = if first == "1" && last == steps {
+        format!("{steps} steps")
+    } else {
+        format!("steps {first} to {last} of {steps}")
+    };
+    format!("{}{cheater}, n = {}{b}: {part}", witness.protocol, witness.n)
+}
+
+/// Prints a listing page by page. CSV and JSON pages join into one document; tables each have a header.
+struct Pager {
+    format: Format,
+    is_first: bool,
+    failure: Option<io::Error>,
+}
+
+impl Pager {
+    fn print(&mut self, page: &Table, is_last: bool) -> ControlFlow<()> {
+        let Err(cause) = self.write(page, is_last) else { return ControlFlow::Continue(()) };
+        self.failure = (cause.kind() != io::ErrorKind::BrokenPipe).then_some(cause);
+        ControlFlow::Break(())
+    }
+
+    fn write(&mut self, page: &Table, is_last: bool) -> io::Result<()> {
+        let mut bytes = Vec::new();
+        table::write(page, self.format, &mut bytes)?;
+        let (text, is_first) = (String::from_utf8_lossy(&bytes), std::mem::take(&mut self.is_first));
+        let body = text.split_once('\n').map_or("", |(_header, body)| body);
+        let (joint, text) = match self.format {
+            Format::Csv if !is_first => ("", body),
+            Format::Json if !is_first => (",\n", body),
+            _ => ("", &*text),
+        };
+        let is_open = self.format == Format::Json && !is_last;
+        write!(io::stdout(), "{joint}{}", if is_open { text.trim_end_matches([']', '\n']) } else { text })
+    }
 }

@@ -3,10 +3,14 @@
 mod fairness;
 mod fields;
 mod file;
+mod grid;
+mod listing;
 mod machine;
 mod replay;
 mod schedule;
 
+pub use grid::{Cell, Column, Grid};
+pub use listing::{Listing, Pages};
 pub use machine::{Machine, Runnable};
 pub use replay::{Replay, Stretch, Watcher, replay, replay_watched};
 pub use schedule::Schedule;

@@ -77,7 +77,7 @@ pub fn replay_watched(
 
     let (mut runs, mut held) = (witness.schedule.runs(), None);
     for stop in stops {
-        let watching = begin < stop && stop <= end;
+        let watching = begin < stop && stop <= end && !watchers.is_empty();
         while player.done < stop {
             let Some((who, times)) = held.take().or_else(|| runs.next()) else { break };
             let taken = player.take(who, times.min(stop - player.done), progress)?;

@@ -1,0 +1,114 @@
+//! A row for each step of a replay, saying what changed.
+
+use super::{Machine, Stretch, Watcher};
+use crate::Visit;
+use crate::rows::Table;
+use std::ops::ControlFlow;
+
+const COLUMNS: [&str; 6] = ["step", "cardinal", "phase", "moved", "switches", "change"];
+const PAGE_ROWS: usize = 10_000;
+
+/// Takes some rows, and is told whether they are the last. It breaks if it wants no more.
+pub type Pages<'a> = dyn FnMut(&Table, bool) -> ControlFlow<()> + 'a;
+
+/// The watcher behind `replay --steps`. It hands its rows on in pages, and keeps none.
+pub struct Listing<'a> {
+    phases: &'static [&'static str],
+    moves_only: bool,
+    switches: String,
+    memories: Vec<String>,
+    page: Table,
+    pages: Option<&'a mut Pages<'a>>,
+}
+
+impl<'a> Listing<'a> {
+    /// Lists the steps of `n` processes, or only their moves, under a protocol with these `phases`.
+    pub fn new(
+        n: usize,
+        phases: &'static [&'static str],
+        moves_only: bool,
+        pages: &'a mut Pages<'a>,
+    ) -> Self {
+        let page = Table { columns: COLUMNS.into(), rows: Vec::new() };
+        let memories = vec![String::new(); n];
+        Self { phases, moves_only, switches: String::new(), memories, page, pages: Some(pages) }
+    }
+
+    /// Hands on the last page, which is empty only if it is also the first.
+    pub fn finish(mut self) {
+        self.turn_page(true);
+    }
+
+    fn turn_page(&mut self, is_last: bool) {
+        self.pages.take_if(|pages| pages(&self.page, is_last).is_break());
+        self.page.rows.clear();
+    }
+
+    fn change(&mut self, who: usize, machine: &dyn Machine) -> String {
+        let (switches, memory, mut changes) = (machine.show(), machine.memory(who), Vec::new());
+        compare("switches", &self.switches, &switches, &mut changes);
+        compare("memory", &self.memories[who], &memory, &mut changes);
+        (self.switches, self.memories[who]) = (switches, memory);
+        changes.join("; ")
+    }
+}
+
+impl Watcher for Listing<'_> {
+    fn begin(&mut self, machine: &dyn Machine) {
+        self.switches = machine.show();
+        self.memories.iter_mut().enumerate().for_each(|(who, memory)| *memory = machine.memory(who));
+    }
+
+    fn see(&mut self, stretch: Stretch, machine: &dyn Machine) {
+        let moved = stretch.visit == Visit::Moved;
+        for step in stretch.first..=stretch.last {
+            if self.pages.is_none() || self.moves_only && !moved {
+                return;
+            }
+            if self.page.rows.len() == PAGE_ROWS {
+                self.turn_page(false);
+            }
+            let change = moved.then(|| self.change(stretch.who, machine));
+            self.page.rows.push(vec![
+                step.into(),
+                stretch.who.into(),
+                self.phases[stretch.phase].into(),
+                moved.into(),
+                self.switches.as_str().into(),
+                change.into(),
+            ]);
+        }
+    }
+}
+
+/// Notes how two values differ, given as `Debug` writes them: field by field, as far as their shapes agree.
+fn compare(name: &str, old: &str, new: &str, changes: &mut Vec<String>) {
+    if old == new {
+        return;
+    }
+    match (parts(old), parts(new)) {
+        (Some((kind, old)), Some((same, new))) if kind == same && old.len() == new.len() => {
+            for (index, (old_part, new_part)) in old.iter().zip(&new).enumerate() {
+                match (old_part.split_once(": "), new_part.split_once(": ")) {
+                    (Some((field, old)), Some((same, new))) if kind.ends_with('{') && field == same => {
+                        compare(field, old, new, changes);
+                    }
+                    _ if old.len() == 1 && kind.ends_with('(') => compare(name, old_part, new_part, changes),
+                    _ => compare(&format!("{name}[{index}]"), old_part, new_part, changes),
+                }
+            }
+        }
+        _ => changes.push(format!("{name} {old} → {new}")),
+    }
+}
+
+/// A value up to its first bracket, and what stands between the commas inside.
+fn parts(value: &str) -> Option<(&str, Vec<&str>)> {
+    let (kind, rest) = value.split_at(value.find(['{', '[', '('])? + 1);
+    let mut depth = 0;
+    let separates = |c| {
+        depth += i32::from("{[(".contains(c)) - i32::from("}])".contains(c));
+        c == ',' && depth == 0
+    };
+    Some((kind, rest.strip_suffix(['}', ']', ')'])?.split(separates).map(str::trim).collect()))
+}
