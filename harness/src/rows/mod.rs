@@ -1,7 +1,10 @@
 //! What analyses hand to reports.
 
 mod record;
+mod results;
+mod sheet;
 mod table;
 
 pub use record::{Failure, Point, Record};
+pub use sheet::read_records;
 pub use table::{Table, Value};

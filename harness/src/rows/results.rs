@@ -1,0 +1,148 @@
+//! Records as the rows of `results.csv`.
+
+use super::sheet::Row;
+use super::{Failure, Record, Value};
+use crate::figures::{Estimate, Expectation, Verdict, Worst};
+use crate::schedule::Scheduler;
+use crate::{input, row};
+use clap::ValueEnum;
+
+const KINDS: [&str; 6] = ["exact", "bracket", "unbounded", "estimate", "limit", "misbehaved"];
+
+impl Scheduler {
+    /// The scheduler of this name, in any letter case.
+    pub(crate) fn named(name: &str) -> Result<Self, String> {
+        Self::from_str(name.trim(), true).map_err(|_| {
+            let known = Self::value_variants().iter().map(|scheduler| scheduler.name());
+            format!("there is no scheduler `{name}`. {}", input::suggest(name, known))
+        })
+    }
+}
+
+impl Record {
+    /// What sort of figure the row has, or why it has none.
+    pub fn kind(&self) -> &'static str {
+        match (&self.failure, self.worst) {
+            (Some(Failure::Limit(_)), _) => "limit",
+            (Some(Failure::Misbehaved(_)), _) => "misbehaved",
+            (None, Some(Worst::Exact(_))) => "exact",
+            (None, Some(Worst::Bracket { .. })) => "bracket",
+            (None, Some(Worst::Unbounded)) => "unbounded",
+            (None, None) => "estimate",
+        }
+    }
+
+    /// The columns of `results.csv`.
+    pub fn columns() -> Vec<&'static str> {
+        Self::new("", 0, None, Scheduler::Worst).fields().into_iter().map(|field| field.0).collect()
+    }
+
+    /// The row of `results.csv`.
+    pub fn fields(&self) -> Vec<(&'static str, Value)> {
+        let (lower, upper) = (self.worst.and_then(Worst::lower), self.worst.and_then(Worst::upper));
+        let (sample, exact) = (self.estimate, self.expectation);
+        let interval = sample.and_then(|sample| sample.interval);
+        row![
+            "protocol" => self.protocol.as_str(),
+            "n" => self.n,
+            "b" => self.b,
+            "scheduler" => self.scheduler.name(),
+            "unit" => self.unit.as_str(),
+            "kind" => self.kind(),
+            "switches" => self.switches,
+            "lower" => lower,
+            "upper" => upper,
+            "exact" => self.worst.map(Worst::is_exact),
+            "runs" => sample.map(|sample| sample.runs),
+            "seed" => sample.map(|sample| sample.seed),
+            "mean" => sample.map(|sample| sample.mean),
+            "sd" => sample.and_then(|sample| sample.sd),
+            "ci_low" => interval.map(|interval| interval.0),
+            "ci_high" => interval.map(|interval| interval.1),
+            "min" => sample.map(|sample| sample.min),
+            "median" => sample.map(|sample| sample.median),
+            "p99" => sample.map(|sample| sample.p99),
+            "max" => sample.map(|sample| sample.max),
+            "confidence" => sample.map(|sample| sample.confidence),
+            "capped" => sample.map(|sample| sample.capped),
+            "rounds" => sample.and_then(|sample| sample.rounds),
+            "exact_mean" => exact.map(|exact| exact.mean),
+            "exact_sd" => exact.map(|exact| exact.sd),
+            "exact_rounds" => exact.and_then(|exact| exact.rounds),
+            "cost_lower" => lower.and_then(|steps| self.cost(steps)),
+            "cost_upper" => upper.and_then(|steps| self.cost(steps)),
+            "cost_mean" => sample.zip(self.switches).map(|(sample, switches)| sample.mean * switches as f64),
+            "formula" => self.formula,
+            "formula_verdict" => self.formula_verdict().map(Verdict::name),
+            "lower_bound" => self.lower_bound,
+            "lower_bound_verdict" => self.lower_bound_verdict().map(Verdict::name),
+            "note" => self.failure.as_ref().map(Failure::why),
+            "settings" => self.settings.as_str(),
+            "fingerprint" => self.fingerprint.as_str(),
+        ]
+    }
+
+    /// The record in `row`. Columns that follow from others, such as the costs, are not read.
+    pub(super) fn from_row(row: &Row) -> Result<Self, String> {
+        let name = row.word("scheduler")?;
+        let scheduler = Scheduler::named(&name)?;
+        let n = needed("n", row.count("n"))? as usize;
+        let mut record = Self::new(&row.word("protocol")?, n, row.count("b")?, scheduler);
+        if row.word("unit")?.to_lowercase() != record.unit {
+            return Err("`unit` must be `steps` where there is a `b`, and `messages` elsewhere".into());
+        }
+        record.switches = row.count("switches")?;
+        record.formula = row.number("formula")?;
+        record.lower_bound = row.number("lower_bound")?;
+        record.settings = row.word("settings")?.to_lowercase();
+        record.fingerprint = row.word("fingerprint")?.to_lowercase();
+        if let Some(mean) = row.number("exact_mean")? {
+            let sd = needed("exact_sd", row.number("exact_sd"))?;
+            record.expectation = Some(Expectation { mean, sd, rounds: row.number("exact_rounds")? });
+        }
+        match (row.word("kind")?.to_lowercase().as_str(), scheduler) {
+            ("limit", _) => record.failure = Some(Failure::Limit(row.word("note")?)),
+            ("misbehaved", _) => record.failure = Some(Failure::Misbehaved(row.word("note")?)),
+            ("unbounded", Scheduler::Worst) => record.worst = Some(Worst::Unbounded),
+            ("exact" | "bracket", Scheduler::Worst) => record.worst = Some(worst(row)?),
+            ("estimate", _) if scheduler != Scheduler::Worst => record.estimate = Some(estimate(row)?),
+            (kind, _) if KINDS.contains(&kind) => return Err(format!("a `{name}` row cannot be `{kind}`")),
+            (kind, _) => return Err(format!("there is no kind `{kind}`. {}", input::suggest(kind, KINDS))),
+        }
+        Ok(record)
+    }
+}
+
+fn needed<T>(column: &str, cell: Result<Option<T>, String>) -> Result<T, String> {
+    cell?.ok_or_else(|| format!("`{column}` is empty"))
+}
+
+fn worst(row: &Row) -> Result<Worst, String> {
+    match (needed("lower", row.count("lower"))?, row.count("upper")?) {
+        (lower, Some(upper)) if lower > upper => Err(format!("`lower` is {lower}, above `upper`, {upper}")),
+        (lower, upper) => Ok(Worst::between(lower, upper)),
+    }
+}
+
+fn estimate(row: &Row) -> Result<Estimate, String> {
+    let count = |column| needed(column, row.count(column));
+    let number = |column| needed(column, row.number(column));
+    let interval = row.number("ci_low")?.zip(row.number("ci_high")?);
+    if interval.is_some_and(|(low, high)| low > high) {
+        return Err("`ci_low` is above `ci_high`".into());
+    }
+    Ok(Estimate {
+        runs: count("runs")?,
+        seed: count("seed")?,
+        capped: count("capped")?,
+        mean: number("mean")?,
+        sd: row.number("sd")?,
+        confidence: number("confidence")?,
+        interval,
+        min: count("min")?,
+        median: number("median")?,
+        p99: number("p99")?,
+        max: count("max")?,
+        rounds: row.number("rounds")?,
+    })
+}

@@ -1,0 +1,219 @@
+//! Growth fits: the power of n, or of b, that best matches a series. A fit is evidence, not proof.
+
+use super::task::claimed;
+use crate::figures::Worst;
+use crate::rows::{Record, Table, Value};
+use crate::schedule::Scheduler;
+use crate::{Catalog, row};
+use conclave_protocols::Formula;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub(super) const CONFIDENCE: f64 = 0.95;
+/// Small sizes are left out of a fit, down to this many different ones.
+const ENOUGH_SIZES: usize = 4;
+
+/// A figure at a point. Its ends differ only if it is a bracket.
+struct Datum {
+    n: usize,
+    b: u64,
+    low: f64,
+    high: f64,
+}
+
+/// A way through the grid, on which one thing varies and another stays the same.
+struct Path {
+    varies: &'static str,
+    size: fn(&Datum) -> u64,
+    held: Option<&'static str>,
+    /// The same for all points on one line.
+    line: fn(&Datum) -> u64,
+}
+
+const ALONG_N_ALONE: [Path; 1] = [Path { varies: "n", size: |at| at.n as u64, held: None, line: |_| 0 }];
+const ALONG_N: [Path; 3] = [
+    Path { held: Some("b"), line: |at| at.b, ..ALONG_N_ALONE[0] },
+    Path { held: Some("b/n"), line: |at| (at.b as f64 / at.n as f64).to_bits(), ..ALONG_N_ALONE[0] },
+    Path { held: Some("b - n"), line: |at| at.b.wrapping_sub(at.n as u64), ..ALONG_N_ALONE[0] },
+];
+const ALONG_B: [Path; 1] = [Path { varies: "b", size: |at| at.b, held: Some("n"), line: |at| at.n as u64 }];
+
+/// Parallel straight lines through the logarithms: each line has its own height, and all one slope.
+struct Lines<'a> {
+    path: &'a Path,
+    lines: Vec<Vec<&'a Datum>>,
+}
+
+impl<'a> Lines<'a> {
+    /// Lower-order terms fade with size, so each line keeps only its larger half.
+    fn along(path: &'a Path, data: &'a [Datum]) -> Self {
+        let mut lines: BTreeMap<u64, Vec<&Datum>> = BTreeMap::new();
+        data.iter().for_each(|datum| lines.entry((path.line)(datum)).or_default().push(datum));
+        let larger_half = |mut line: Vec<&'a Datum>| {
+            line.split_off((line.len() / 2).min(line.len().saturating_sub(ENOUGH_SIZES)))
+        };
+        Self { path, lines: lines.into_values().filter(|line| line.len() > 1).map(larger_half).collect() }
+    }
+
+    fn data(&self) -> impl Iterator<Item = &'a Datum> {
+        self.lines.iter().flatten().copied()
+    }
+
+    /// The points beyond those that the heights and the slope use up.
+    fn freedom(&self) -> usize {
+        self.data().count().saturating_sub(self.lines.len() + 1)
+    }
+
+    /// The logarithm of `figure` at each point, less its mean on that point's line.
+    fn centred(&self, figure: &dyn Fn(&Datum) -> f64) -> Vec<f64> {
+        let centre = |line: &Vec<&Datum>| {
+            let logs: Vec<f64> = line.iter().map(|datum| figure(datum).ln()).collect();
+            let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+            logs.into_iter().map(move |log| log - mean)
+        };
+        self.lines.iter().flat_map(centre).collect()
+    }
+
+    fn sizes(&self) -> Vec<f64> {
+        self.centred(&|datum| (self.path.size)(datum) as f64)
+    }
+
+    fn slope(&self, figure: &dyn Fn(&Datum) -> f64) -> f64 {
+        let sizes = self.sizes();
+        dot(&sizes, &self.centred(figure)) / dot(&sizes, &sizes)
+    }
+
+    /// The slope through the brackets' middles, and its margin: Student's, from the scatter about
+    /// the lines, plus the most that other values inside the brackets could tilt them.
+    fn power(&self) -> (f64, f64) {
+        let middle = |datum: &Datum| (datum.low * datum.high).sqrt();
+        let (slope, sizes) = (self.slope(&middle), self.sizes());
+        let spread = dot(&sizes, &sizes);
+        let misses: Vec<f64> = self.centred(&middle).iter().zip(&sizes).map(|(y, x)| y - slope * x).collect();
+        let error = (dot(&misses, &misses) / self.freedom() as f64 / spread).sqrt();
+        let tilt: f64 =
+            self.data().zip(&sizes).map(|(datum, x)| x.abs() * (datum.high / datum.low).ln()).sum();
+        (slope, critical_value(CONFIDENCE, self.freedom() as u64) * error + tilt / 2.0 / spread)
+    }
+}
+
+fn critical_value(confidence: f64, freedom: u64) -> f64 {
+    use statrs::distribution::{ContinuousCDF, StudentsT};
+    let student = StudentsT::new(0.0, 1.0, freedom.min(10_000) as f64).expect("there is some freedom");
+    student.inverse_cdf(0.5 + confidence / 2.0)
+}
+
+fn dot(first: &[f64], second: &[f64]) -> f64 {
+    first.iter().zip(second).map(|(x, y)| x * y).sum()
+}
+
+/// Three decimals. More would only show how this machine rounds logarithms.
+fn rounded(value: f64) -> Option<f64> {
+    Some((value * 1000.0).round() / 1000.0 + 0.0).filter(|value| value.is_finite())
+}
+
+fn datum(record: &Record) -> Option<Datum> {
+    let (low, high) = match (record.worst, record.expectation, record.estimate) {
+        (Some(worst @ (Worst::Exact(_) | Worst::Bracket { .. })), ..) => {
+            (worst.lower()? as f64, worst.upper()? as f64)
+        }
+        (_, Some(exact), _) => (exact.mean, exact.mean),
+        (_, _, Some(sample)) if sample.capped == 0 => (sample.mean, sample.mean),
+        _ => return None,
+    };
+    (low > 0.0).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high })
+}
+
+/// A row for each protocol, scheduler and variable that has enough points. `records` are in order.
+pub(super) fn fits(records: &[Record], catalog: &Catalog) -> Table {
+    let mut rows = Vec::new();
+    for protocol in records.chunk_by(|x, y| x.protocol == y.protocol) {
+        let growth = catalog.find(&protocol[0].protocol).ok().and_then(|entry| entry.about.claims.growth);
+        for scheduler in protocol.iter().map(|record| record.scheduler).collect::<BTreeSet<_>>() {
+            rows.extend(series(protocol, scheduler, growth));
+        }
+    }
+    Table::of(rows)
+}
+
+fn series(
+    records: &[Record],
+    scheduler: Scheduler,
+    growth: Option<(&'static str, Formula)>,
+) -> Vec<Vec<(&'static str, Value)>> {
+    let has_bound = records[0].b.is_some();
+    let mut data: Vec<Datum> =
+        records.iter().filter(|row| row.scheduler == scheduler).filter_map(datum).collect();
+    let choices: &[&[Path]] = if has_bound && scheduler.uses_bound() {
+        &[&ALONG_N, &ALONG_B]
+    } else {
+        data.dedup_by_key(|datum| datum.n);
+        &[&ALONG_N_ALONE]
+    };
+    // A claim in b says nothing of a scheduler that ignores b.
+    let growth = growth.filter(|_| !has_bound || scheduler.uses_bound());
+    let fit = |paths: &&[Path]| {
+        // Of equally good paths, the first is the plainest.
+        let lines = paths.iter().rev().map(|path| Lines::along(path, &data)).max_by_key(Lines::freedom)?;
+        let (power, margin) = (lines.freedom() > 0).then(|| lines.power())?;
+        let sizes = || lines.data().map(lines.path.size);
+        let claimed_power = |(_, formula)| {
+            rounded(lines.slope(&|at| claimed(formula, at.n, has_bound.then_some(at.b)).unwrap_or(f64::NAN)))
+        };
+        Some(row![
+            "protocol" => records[0].protocol.as_str(),
+            "scheduler" => scheduler.name(),
+            "variable" => lines.path.varies,
+            "held" => lines.path.held,
+            "from" => sizes().min(),
+            "to" => sizes().max(),
+            "points" => sizes().count(),
+            "power" => rounded(power),
+            "ci_low" => rounded(power - margin),
+            "ci_high" => rounded(power + margin),
+            "claim" => growth.map(|(label, _)| label),
+            "claimed_power" => growth.and_then(claimed_power),
+        ])
+    };
+    choices.iter().filter_map(fit).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `power`, `ci_low`, `ci_high` and `claimed_power` of each fit.
+    fn powers(points: impl Iterator<Item = (u64, u64, Worst)>) -> Vec<Vec<Value>> {
+        let record = |(n, b, worst)| Record {
+            worst: Some(worst),
+            ..Record::new("p", n as usize, Some(b), Scheduler::Worst)
+        };
+        let records: Vec<Record> = points.map(record).collect();
+        let rows = series(&records, Scheduler::Worst, Some(("O(bn)", |n, b| b * n)));
+        rows.iter().map(|row| [7, 8, 9, 11].map(|column| row[column].1.clone()).into()).collect()
+    }
+
+    fn floats(values: [f64; 4]) -> Vec<Value> {
+        values.map(Value::Float).into()
+    }
+
+    #[test]
+    fn a_power_law_is_found_with_b_or_its_ratio_held() {
+        let law = |(n, b)| (n, b, Worst::Exact(7 * b * n * n));
+        let square = (2..9).flat_map(|n| [10, 23, 47].map(|b| (n, b)));
+        assert_eq!(powers(square.map(law)), [floats([2.0, 2.0, 2.0, 1.0]), floats([1.0; 4])]);
+        assert_eq!(powers((2..9).map(|n| (n, 2 * n)).map(law)), [floats([3.0, 3.0, 3.0, 2.0])]);
+    }
+
+    #[test]
+    fn the_interval_is_students() {
+        // In powers of two, the heights 0, 1, 3 have slope 1.5 and error √(1/12); t is 12.706.
+        let points = [(2, 1), (4, 2), (8, 8)].map(|(n, steps)| (n, 8, Worst::Exact(steps)));
+        assert_eq!(powers(points.into_iter()), [floats([1.5, -2.168, 5.168, 1.0])]);
+    }
+
+    #[test]
+    fn brackets_widen_the_interval() {
+        let points = [2, 4, 8].map(|n| (n, 8, Worst::between(n, Some(2 * n))));
+        assert_eq!(powers(points.into_iter()), [floats([1.0, 0.5, 1.5, 1.0])]);
+    }
+}

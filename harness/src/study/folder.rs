@@ -1,0 +1,199 @@
+//! A folder of results, which one process at a time may write.
+
+use super::manifest::{self, Manifest};
+use super::outline::Results;
+use super::plan::Plan;
+use super::sections;
+use super::settings::Study;
+use super::store::{self, Appender, Rows};
+use crate::error::usage;
+use crate::report::study::{self as page, Report, Section};
+use crate::rows::Record;
+use crate::{Catalog, Error, Progress, Result, input, output};
+use rustc_hash::FxHashSet;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+pub(super) const RESULTS: &str = "results.csv";
+
+/// Rows that were measured in memory, and what to show with them.
+#[derive(Default)]
+pub struct Publication {
+    /// The report's title.
+    pub title: String,
+    /// The command that gives all this again.
+    pub command: String,
+    /// The studies that were measured. The report tests their claims.
+    pub studies: Vec<Study>,
+    /// Their rows, in any order. Of two rows for one point, the later counts.
+    pub records: Vec<Record>,
+    /// Tables to show before those that follow from the rows.
+    pub sections: Vec<Section>,
+}
+
+/// A folder of results, locked for as long as this exists.
+pub struct Folder {
+    path: PathBuf,
+    /// The system lets go of the lock when the process ends, however it ends.
+    _lock: File,
+    pub(super) stored: Rows,
+    pub(super) earlier: Manifest,
+    /// The bytes of a `results.csv` that holds anything which the store does not.
+    edited: Option<Vec<u8>>,
+}
+
+impl Folder {
+    /// Creates the folder if need be, and locks it. A folder that cannot be used is refused here.
+    pub fn open(path: &Path, progress: &dyn Progress) -> Result<Self> {
+        if path.join("index.html").exists()
+            && ![store::FILE, manifest::FILE].iter().any(|f| path.join(f).exists())
+        {
+            return Err(usage!(
+                "{} has an index.html that is no study's. Choose another --out.",
+                path.display()
+            ));
+        }
+        let unusable = |cause| Error::file("write to", path, format!("{cause}. Choose another --out."));
+        fs::create_dir_all(path).map_err(unusable)?;
+        let lock = File::options().create(true).append(true).open(path.join(".lock")).map_err(unusable)?;
+        lock.try_lock().map_err(|refusal| match refusal {
+            TryLockError::WouldBlock => usage!(
+                "another sweep is writing to {}. Wait for it, or give each its own --out and merge them with \
+                 `report`.",
+                path.display()
+            ),
+            TryLockError::Error(cause) => unusable(cause),
+        })?;
+        output::check_writable(&path.join(RESULTS))?;
+        remove_drafts(path);
+        let (earlier, stored) = (Manifest::read(path)?.unwrap_or_default(), store::read(path, progress)?);
+        let edited = edited_results(&path.join(RESULTS), &stored)?;
+        Ok(Self { path: path.into(), _lock: lock, stored, earlier, edited })
+    }
+
+    /// Writes `results.csv` and the report. The rows take the place of any stored for their points.
+    pub fn publish(
+        mut self,
+        publication: Publication,
+        catalog: &Catalog,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        let Publication { title, command, studies, records, sections } = publication;
+        let rows: Rows = records.into_iter().map(|record| (record.point(), record)).collect();
+        let mut results = Results { title, command, sections, ..Results::default() };
+        for study in &studies {
+            let plan = Plan::new(study, catalog)?;
+            results.missing.extend(plan.points.wanted.into_iter().filter(|point| !rows.contains_key(point)));
+            results.studies.push(plan.outline);
+        }
+        results.missing.sort();
+        results.missing.dedup();
+        let replaced =
+            rows.iter().filter(|&(point, row)| self.stored.get(point).is_some_and(|old| old != row));
+        if let count @ 1.. = replaced.count() {
+            progress
+                .note(&format!("rows in {} that differed, and were replaced: {count}.", self.path.display()));
+        }
+        results.records = rows.values().cloned().collect();
+        self.stored.extend(rows);
+        self.finish(&results, catalog, progress)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Says that `results` are being measured, and opens the store for their rows.
+    pub(super) fn begin(&self, results: &Results) -> Result<Appender> {
+        store::write(&self.path, &self.stored)?;
+        Manifest::of(results, false, self.earlier.tables.clone()).write(&self.path)?;
+        Appender::open(&self.path)
+    }
+
+    /// Takes `results.csv` away, keeping it under another name if somebody has edited it.
+    pub(super) fn withdraw_results(&mut self, progress: &dyn Progress) -> Result<()> {
+        let path = self.path.join(RESULTS);
+        if self.edited.take().is_some() {
+            let mut names = (1..).map(|copy| self.path.join(format!("results.edited-{copy}.csv")));
+            let copy = names.find(|name| !name.exists()).expect("the names are endless");
+            fs::rename(&path, &copy).map_err(|cause| Error::file("rename", &path, cause))?;
+            progress.note(&format!("{RESULTS} had been edited, and is kept as {}.", copy.display()));
+        } else if path.exists() {
+            fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))?;
+        }
+        Ok(())
+    }
+
+    /// Writes everything.
+    pub(super) fn finish(
+        mut self,
+        results: &Results,
+        catalog: &Catalog,
+        progress: &dyn Progress,
+    ) -> Result<()> {
+        progress.status("writing the results and the report");
+        let mut text = store::header() + "\n";
+        text.extend(results.records.iter().map(|record| store::line(record) + "\n"));
+        if self.edited.as_ref().is_some_and(|bytes| bytes != text.as_bytes()) {
+            self.withdraw_results(progress)?;
+        }
+        store::write(&self.path, &self.stored)?;
+        output::write(&self.path.join(RESULTS), text.as_bytes())?;
+
+        let derived = sections::derived(results, catalog)?;
+        let tables: Vec<String> = derived.iter().map(|section| section.file.into()).collect();
+        let was_written = |table: &&str| self.earlier.tables.iter().any(|earlier| earlier == table);
+        for table in sections::FILES.into_iter().filter(was_written) {
+            for extension in ["csv", "md", "tex"] {
+                // One that is already gone is as good as removed.
+                let _ = fs::remove_file(self.path.join(table).with_extension(extension));
+            }
+        }
+        let manifest = Manifest::of(results, true, tables);
+        manifest.write(&self.path)?;
+        let report = Report {
+            title: if results.title.is_empty() { "Conclave study".into() } else { results.title.clone() },
+            command: results.command.clone(),
+            seed: seed(results),
+            records: results.records.clone(),
+            sections: manifest.sections.into_iter().map(manifest::Kept::section).chain(derived).collect(),
+        };
+        page::write(&report, &self.path)?;
+
+        results.records.iter().for_each(|record| drop(self.stored.remove(&record.point())));
+        if let count @ 1.. = self.stored.len() {
+            let kept =
+                format!("They stay in {}, and a sweep that includes them shows them again", store::FILE);
+            progress.note(&format!("rows measured earlier that are not in these results: {count}. {kept}."));
+        }
+        Ok(())
+    }
+}
+
+fn seed(results: &Results) -> u64 {
+    let of_rows = results.records.iter().find_map(|record| Some(record.estimate?.seed));
+    of_rows.or(results.studies.first().map(|study| study.seed)).unwrap_or(Study::default().seed)
+}
+
+fn edited_results(path: &Path, stored: &Rows) -> Result<Option<Vec<u8>>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let bytes = input::read_bytes(path, store::MAX_BYTES)?;
+    let ours: FxHashSet<String> = stored.values().map(store::line).chain([store::header()]).collect();
+    let text = String::from_utf8_lossy(&bytes);
+    let (lines, last) = text.rsplit_once('\n').unwrap_or(("", &text));
+    // A copy that was cut short has lost something, but gained nothing.
+    let is_ours =
+        lines.lines().all(|line| ours.contains(line)) && ours.iter().any(|line| line.starts_with(last));
+    Ok((!is_ours).then_some(bytes))
+}
+
+/// Removes the half-written files that a killed process left. They are only clutter.
+fn remove_drafts(folder: &Path) {
+    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if file.file_name().to_string_lossy().starts_with(".conclave-") {
+            let _ = fs::remove_file(file.path());
+        }
+    }
+}

@@ -1,0 +1,210 @@
+//! The grammar, by recursive descent.
+//!
+//! ```text
+//! sum     = product {("+" | "-") product}
+//! product = signed {("*" | "/") signed | power}
+//! signed  = ("+" | "-") signed | power
+//! power   = atom ["^" signed]
+//! atom    = number | name | name "(" sum {"," sum} ")" | "(" sum ")"
+//! ```
+
+use super::Fault;
+use super::span::Relation;
+use super::term::{FUNCTIONS, Operation, Term};
+use super::token::{self, Token};
+use crate::input;
+use std::ops::Range;
+
+const MAX_LENGTH: usize = 1000;
+const MAX_DEPTH: usize = 64;
+
+pub(super) struct Parser<'a> {
+    /// The tokens still to come, last first. [`Token::End`] is never taken.
+    tokens: Vec<(Token, Range<usize>)>,
+    names: &'a [&'a str],
+    depth: usize,
+}
+
+impl<'a> Parser<'a> {
+    pub(super) fn new(text: &str, part: Range<usize>, names: &'a [&'a str]) -> Result<Self, Fault> {
+        if part.len() > MAX_LENGTH {
+            return Err(Fault::new(part, format!("a formula may have at most {MAX_LENGTH} characters.")));
+        }
+        let mut parser = Self { tokens: Vec::new(), names, depth: 0 };
+        for (token, place) in token::split(text, part)?.into_iter().rev() {
+            match token {
+                // `bn^2` is b·n², as in the papers.
+                Token::Name(name) if parser.is_product_of_letters(&name) => {
+                    let letters = name.chars().rev().map(|letter| Token::Name(letter.into()));
+                    parser.tokens.extend(letters.map(|letter| (letter, place.clone())));
+                }
+                token => parser.tokens.push((token, place)),
+            }
+        }
+        Ok(parser)
+    }
+
+    fn is_product_of_letters(&self, name: &str) -> bool {
+        !FUNCTIONS.iter().any(|function| function.0 == name)
+            && name.chars().all(|letter| self.names.contains(&letter.to_string().as_str()))
+    }
+
+    fn peek(&self) -> &(Token, Range<usize>) {
+        self.tokens.last().expect("the end is never taken")
+    }
+
+    fn take(&mut self, sign: char) -> bool {
+        self.tokens.pop_if(|next| next.0 == Token::Sign(sign)).is_some()
+    }
+
+    pub(super) fn fault(&self, what: impl Into<String>) -> Fault {
+        Fault::new(self.peek().1.clone(), what)
+    }
+
+    pub(super) fn relation(&mut self) -> Option<Relation> {
+        let Token::Relation(relation) = self.peek().0 else { return None };
+        self.tokens.pop().map(|_| relation)
+    }
+
+    pub(super) fn end(&self) -> Result<(), Fault> {
+        match self.peek().0 {
+            Token::End => Ok(()),
+            Token::Sign(',') => Err(self.fault("a comma does not belong here. Write numbers as 1234.5.")),
+            Token::Sign(')' | '⌉' | '⌋') => {
+                Err(self.fault("this closes a bracket that was never opened."))
+            }
+            _ => Err(self.fault("this does not belong here.")),
+        }
+    }
+
+    pub(super) fn sum(&mut self) -> Result<Term, Fault> {
+        let mut term = self.product()?;
+        loop {
+            term = if self.take('+') {
+                Term::Apply(Operation::Add, vec![term, self.product()?])
+            } else if self.take('-') {
+                Term::Apply(Operation::Subtract, vec![term, self.product()?])
+            } else {
+                return Ok(term);
+            };
+        }
+    }
+
+    fn product(&mut self) -> Result<Term, Fault> {
+        let mut term = self.signed()?;
+        let mut last = Operation::Multiply;
+        loop {
+            if self.take('*') {
+                last = Operation::Multiply;
+            } else if self.take('/') {
+                last = Operation::Divide;
+            } else {
+                match self.peek().0 {
+                    Token::Number(_) => {
+                        return Err(self.fault("a sign, such as `*`, is missing before this."));
+                    }
+                    Token::Name(_) | Token::Sign('(' | '⌈' | '⌊') if last == Operation::Divide => {
+                        return Err(self.fault("is this above or below the line? Write x/(2n) or (x/2)n."));
+                    }
+                    Token::Name(_) | Token::Sign('(' | '⌈' | '⌊') => {}
+                    _ => return Ok(term),
+                }
+            }
+            term = Term::Apply(last, vec![term, self.signed()?]);
+        }
+    }
+
+    fn signed(&mut self) -> Result<Term, Fault> {
+        if self.depth == MAX_DEPTH {
+            return Err(self.fault(format!("a formula may be nested at most {MAX_DEPTH} deep.")));
+        }
+        self.depth += 1;
+        let term = if self.take('-') {
+            Term::Apply(Operation::Negate, vec![self.signed()?])
+        } else if self.take('+') {
+            self.signed()?
+        } else {
+            self.power()?
+        };
+        self.depth -= 1;
+        Ok(term)
+    }
+
+    fn power(&mut self) -> Result<Term, Fault> {
+        let base = self.atom()?;
+        let exponent = if let Token::Raised(power) = self.peek().0 {
+            self.tokens.pop();
+            Term::Number(power.into())
+        } else if self.take('^') {
+            self.signed()?
+        } else {
+            return Ok(base);
+        };
+        Ok(Term::Apply(Operation::Power, vec![base, exponent]))
+    }
+
+    fn atom(&mut self) -> Result<Term, Fault> {
+        let (token, place) = self.peek().clone();
+        if !matches!(token, Token::Number(_) | Token::Name(_) | Token::Sign('(' | '⌈' | '⌊')) {
+            return Err(self.fault("a number or a name is missing here."));
+        }
+        self.tokens.pop();
+        match token {
+            Token::Number(number) => Ok(Term::Number(number)),
+            Token::Name(name) => self.named(&name, place),
+            Token::Sign('⌈') => Ok(Term::Apply(Operation::Ceil, vec![self.enclosed('⌉', place)?])),
+            Token::Sign('⌊') => Ok(Term::Apply(Operation::Floor, vec![self.enclosed('⌋', place)?])),
+            _ => self.enclosed(')', place),
+        }
+    }
+
+    /// The last sum in a bracket that opened at `opened`.
+    fn enclosed(&mut self, closer: char, opened: Range<usize>) -> Result<Term, Fault> {
+        let term = self.sum()?;
+        self.close(closer, opened).map(|()| term)
+    }
+
+    fn close(&mut self, closer: char, opened: Range<usize>) -> Result<(), Fault> {
+        if self.take(closer) {
+            return Ok(());
+        }
+        Err(match self.peek().0 {
+            Token::End | Token::Relation(_) => {
+                Fault::new(opened, format!("this needs a closing `{closer}`."))
+            }
+            _ => self.fault(format!("`{closer}` is missing before this.")),
+        })
+    }
+
+    fn named(&mut self, name: &str, place: Range<usize>) -> Result<Term, Fault> {
+        let function = FUNCTIONS.iter().find(|function| function.0 == name);
+        let opened = self.peek().1.clone();
+        // `min` and `max` are figures too, unless a bracket follows.
+        if let Some((_, operation, counts)) = function
+            && self.take('(')
+        {
+            let mut arguments = vec![self.sum()?];
+            while self.take(',') {
+                arguments.push(self.sum()?);
+            }
+            self.close(')', opened)?;
+            if counts.contains(&arguments.len()) {
+                return Ok(Term::Apply(*operation, arguments));
+            }
+            let wanted = match counts.end() {
+                1 => "one argument",
+                2 => "a number, and perhaps a base",
+                _ => "two arguments or more",
+            };
+            return Err(Fault::new(place, format!("`{name}` takes {wanted}.")));
+        }
+        if let Some(index) = self.names.iter().position(|&known| known == name) {
+            return Ok(Term::Name(index));
+        }
+        if function.is_some() {
+            return Err(Fault::new(place, format!("`{name}` needs brackets, as in {name}(n).")));
+        }
+        let known = self.names.iter().copied().chain(FUNCTIONS.iter().map(|function| function.0));
+        Err(Fault::new(place, format!("`{name}` has no meaning here. {}", input::suggest(name, known))))
+    }
+}
