@@ -32,6 +32,8 @@ pub struct Board {
     flagged: usize,
     /// The number of v set, likewise.
     voted: usize,
+    /// Whom the posted intentions elect once every f is set, and otherwise 0, likewise.
+    pope: u32,
 }
 
 const FLAG: u32 = 1;
@@ -41,6 +43,12 @@ impl Board {
     /// The intention on each cardinal's switches.
     pub fn intentions(&self) -> impl Iterator<Item = u32> {
         self.rows.iter().map(|row| row >> 2)
+    }
+
+    fn recount(&mut self) {
+        if self.flagged == self.rows.len() {
+            self.pope = winner(&tally(self.rows.len(), self.intentions()));
+        }
     }
 }
 
@@ -61,7 +69,9 @@ impl Rules for Fast {
         let pack = |row: &[u32]| row.iter().rev().fold(0, |packed, bit| packed << 1 | bit);
         let rows: Vec<u32> = positions.chunks(self.width + 2).map(pack).collect();
         let count = |switch| rows.iter().filter(|&row| row & switch != 0).count();
-        Board { flagged: count(FLAG), voted: count(VOTED), rows }
+        let mut board = Board { flagged: count(FLAG), voted: count(VOTED), pope: 0, rows };
+        board.recount();
+        board
     }
 
     fn memory(&self, _: usize) -> bool {
@@ -72,21 +82,25 @@ impl Rules for Fast {
     fn visit(&self, who: usize, intention: u32, been: &mut bool, board: &mut Board) -> Act {
         if !std::mem::replace(been, true) {
             board.rows.fill(0);
-            (board.flagged, board.voted) = (0, 0);
+            (board.flagged, board.voted, board.pope) = (0, 0, 0);
             return Act::Move;
         }
         let before = board.rows[who];
-        board.rows[who] = intention << 2 | before & VOTED | FLAG;
-        board.flagged += usize::from(before & FLAG == 0);
+        let posted = intention << 2 | before & VOTED | FLAG;
+        if posted != before {
+            board.rows[who] = posted;
+            board.flagged += usize::from(before & FLAG == 0);
+            board.recount();
+        }
         if board.flagged == self.n && before & VOTED == 0 {
-            let pope = winner(&tally(self.n, board.intentions()));
+            let pope = board.pope;
             board.rows[who] |= VOTED;
             board.voted += 1;
             return if board.voted == self.n { Act::VoteAndSmoke(pope) } else { Act::Vote(pope) };
         }
         if board.voted == self.n {
             Act::Smoke
-        } else if board.rows[who] == before {
+        } else if posted == before {
             Act::Idle
         } else {
             Act::Move

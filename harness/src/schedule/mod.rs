@@ -1,5 +1,13 @@
 //! Who visits next.
 
+mod deadlines;
+mod draws;
+mod visitors;
+mod wheel;
+
+pub(crate) use draws::Id;
+pub(crate) use visitors::Visitors;
+
 use crate::Result;
 use crate::error::usage;
 

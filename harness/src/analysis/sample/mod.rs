@@ -1,93 +1,67 @@
 //! Random runs and their statistics.
-#![allow(unused, missing_docs)]
+//!
+//! Each run has a generator of its own, made from the seed, the point and the run's number. So any
+//! run can be made again alone, and no result depends on threads.
 
+mod batches;
+mod listeners;
+mod pace;
+mod plan;
+mod runner;
+mod scheduled;
+mod simulation;
 mod tally;
+mod uniform;
+mod watch;
 
+pub use plan::{MAX_CAP, MAX_RUNS, Plan, Until, parse_confidence, parse_precision};
+pub use runner::Sampled;
+pub use simulation::Given;
+pub use tally::critical_value;
+
+use crate::error::usage;
 use crate::figures::Estimate;
 use crate::network::Network;
 use crate::schedule::{Random, Scheduler};
-use crate::{Family, Progress, Protocol, Result};
-use rand::{RngExt, SeedableRng};
-use tally::Tally;
+use crate::witness::Witness;
+use crate::{Entry, Error, Family, Kind, Progress, Result};
+use batches::{Source, Worker};
+use pace::Pace;
+use rand::{Rng, SeedableRng};
+use simulation::Simulation;
 
-/// When to stop sampling.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Until {
-    /// After this many runs.
-    Runs(u64),
-    /// Once the interval's half-width is at most this fraction of the mean.
-    Precision(f64),
+const DEFAULT_MESSAGE_CAP: u64 = 10_000_000_000;
+
+/// One sampled run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// Its number, counted from 1.
+    pub number: u64,
+    /// Its steps or messages.
+    pub length: u64,
+    /// Whether it was stopped at the cap, which is then its length.
+    pub capped: bool,
+    /// Its rounds, if the protocol passes messages.
+    pub rounds: Option<u64>,
 }
 
+/// Runs 1, 2, 3, … of one point.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Plan {
-    pub scheduler: Scheduler,
-    pub b: Option<u64>,
-    pub until: Until,
-    pub seed: u64,
-    pub confidence: f64,
-    /// The most steps or messages in one run. `None` takes the default.
-    pub cap: Option<u64>,
-}
-
-impl Default for Plan {
-    fn default() -> Self {
-        Self {
-            scheduler: Scheduler::Uniform,
-            b: None,
-            until: Until::Runs(1000),
-            seed: 1,
-            confidence: 0.95,
-            cap: None,
-        }
-    }
-}
-
 pub struct Sample {
+    /// Their statistics.
     pub estimate: Estimate,
+    /// Each length that came, in increasing order, with the number of its runs.
+    pub lengths: Vec<(u64, u64)>,
+    /// The first of the longest runs. It is a capped one, if there is any.
+    pub longest: Run,
 }
 
-pub trait Sampled {}
-impl<P: Protocol> Sampled for P {}
-
-fn runs(plan: &Plan) -> u64 {
-    match plan.until {
-        Until::Runs(runs) => runs,
-        Until::Precision(_) => 1000,
-    }
-}
-
+/// Samples a protocol over shared memory.
 pub fn steps(family: &Family, n: usize, plan: &Plan, progress: &dyn Progress) -> Result<Sample> {
-    let protocol = family.at(n)?;
-    let mut random = Random::seed_from_u64(plan.seed);
-    let mut tally = Tally::default();
-    let cap = plan.cap.unwrap_or(100_000_000);
-    for _ in 0..runs(plan) {
-        let start = protocol.start_values().draw(n, |limit| random.random_range(0..limit));
-        let mut machine = protocol.machine(&start);
-        let gap = plan.b.unwrap_or(0) + 1;
-        let (mut step, mut last) = (0, vec![0; n]);
-        while step < cap && !machine.finished() {
-            step += 1;
-            let mut who = random.random_range(0..n);
-            if plan.scheduler == Scheduler::RoundRobin {
-                who = (step - 1) as usize % n;
-            } else if plan.scheduler == Scheduler::Bounded && step > gap {
-                who = last.iter().position(|&last| last + gap == step).unwrap_or(who);
-            } else if plan.scheduler == Scheduler::Bounded {
-                let unseen: Vec<usize> = (0..n).filter(|&who| last[who] == 0).collect();
-                if unseen.len() as u64 == gap + 1 - step {
-                    who = unseen[random.random_range(0..unseen.len())];
-                }
-            }
-            last[who] = step;
-            machine.visit(who);
-        }
-        tally.add(step, !machine.finished(), None);
-    }
-    Ok(Sample { estimate: tally.estimate(plan.seed, plan.confidence) })
+    Sampler::of_steps(family, n, plan, Given::default())?.sample(progress, &mut |_| Ok(()))
 }
 
+/// Samples a protocol that passes messages.
 pub fn messages(
     name: &str,
     network: &dyn Network,
@@ -95,12 +69,120 @@ pub fn messages(
     plan: &Plan,
     progress: &dyn Progress,
 ) -> Result<Sample> {
-    network.check_sample(n, runs(plan))?;
-    let mut random = Random::seed_from_u64(plan.seed);
-    let mut tally = Tally::default();
-    for _ in 0..runs(plan) {
-        let traffic = network.run(n, plan.cap.unwrap_or(u64::MAX), &mut random)?;
-        tally.add(traffic.messages, traffic.capped, Some(traffic.rounds));
+    Sampler::of_messages(name, network, n, plan)?.sample(progress, &mut |_| Ok(()))
+}
+
+/// The numbered runs of one protocol, at one point and with one seed.
+pub struct Sampler<'a> {
+    subject: Subject<'a>,
+    n: usize,
+    plan: &'a Plan,
+    cap: u64,
+    /// The seed and the point, mixed.
+    key: u64,
+}
+
+enum Subject<'a> {
+    Steps(Simulation),
+    Messages(&'a dyn Network),
+}
+
+impl<'a> Sampler<'a> {
+    /// Checks the plan and what is `given`, and runs nothing yet.
+    pub fn new(entry: &'a Entry, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
+        entry.check_size(n)?;
+        match &entry.kind {
+            Kind::Shared(family) => Self::of_steps(family, n, plan, given),
+            Kind::Messages(_) if given != Given::default() => Err(usage!(
+                "`{}` passes messages, and has no intentions or switches. Leave them out.",
+                entry.about.name
+            )),
+            Kind::Messages(network) => Self::of_messages(entry.about.name, network.as_ref(), n, plan),
+        }
     }
-    Ok(Sample { estimate: tally.estimate(plan.seed, plan.confidence) })
+
+    fn of_steps(family: &Family, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
+        plan.check()?;
+        let simulation = Simulation::new(family, n, plan, given)?;
+        // Far above the n³·log n steps of a protocol that polls everybody about every bit.
+        let cap = plan.cap.unwrap_or((200 * (n as u64).pow(3)).clamp(100_000_000, MAX_CAP));
+        let b = plan.b.filter(|_| plan.scheduler == Scheduler::Bounded).unwrap_or(0);
+        let key = mix(plan.seed, &[family.about.name, plan.scheduler.name()], &[n as u64, b]);
+        Ok(Self { subject: Subject::Steps(simulation), n, plan, cap, key })
+    }
+
+    fn of_messages(name: &str, network: &'a dyn Network, n: usize, plan: &'a Plan) -> Result<Self> {
+        plan.check()?;
+        let (cap, key) = (plan.cap.unwrap_or(DEFAULT_MESSAGE_CAP), mix(plan.seed, &[name], &[n as u64]));
+        Ok(Self { subject: Subject::Messages(network), n, plan, cap, key })
+    }
+
+    /// Makes runs on all threads until the plan is met, and hands them to `each` in order.
+    pub fn sample(&self, progress: &dyn Progress, each: &mut dyn FnMut(Run) -> Result<()>) -> Result<Sample> {
+        batches::sample(self, self.plan, progress, each)
+    }
+
+    /// Makes one run alone.
+    pub fn run(&self, number: u64, progress: &dyn Progress) -> Result<Run> {
+        self.admit(1)?;
+        let pace = Pace::new(progress);
+        self.worker(&pace)(number).map_err(|error| self.explain(number, error))
+    }
+
+    /// Every step of `run`, idle ones too.
+    pub fn witness(&self, run: Run) -> Result<Witness> {
+        match &self.subject {
+            Subject::Steps(simulation) => {
+                simulation.witness(run.number, self.random(run.number), self.cap, run.length)
+            }
+            Subject::Messages(_) => Err(usage!("runs of messages have no witness files.")),
+        }
+    }
+
+    fn random(&self, number: u64) -> Random {
+        Random::seed_from_u64(self.key.wrapping_add(number))
+    }
+}
+
+impl Source for Sampler<'_> {
+    fn admit(&self, runs: u64) -> Result<()> {
+        match &self.subject {
+            Subject::Steps(_) => Ok(()),
+            Subject::Messages(network) => network.check_sample(self.n, runs),
+        }
+    }
+
+    fn worker<'b>(&'b self, pace: &'b Pace) -> Worker<'b> {
+        match &self.subject {
+            Subject::Steps(simulation) => {
+                let mut simulator = simulation.simulator();
+                Box::new(move |number| simulator.run(number, self.random(number), self.cap, pace))
+            }
+            Subject::Messages(network) => Box::new(move |number| {
+                let traffic = network.run(self.n, self.cap, &mut self.random(number))?;
+                Ok(Run {
+                    number,
+                    length: traffic.messages,
+                    capped: traffic.capped,
+                    rounds: Some(traffic.rounds),
+                })
+            }),
+        }
+    }
+
+    fn explain(&self, number: u64, error: Error) -> Error {
+        let Error::Misbehaved { what, .. } = error else { return error };
+        let witness = match &self.subject {
+            Subject::Steps(simulation) => simulation.evidence(number, self.random(number), self.cap),
+            Subject::Messages(_) => None,
+        };
+        let what = format!("in run {number} of seed {}, {what}", self.plan.seed);
+        Error::Misbehaved { what, witness: witness.map(Box::new) }
+    }
+}
+
+fn mix(seed: u64, names: &[&str], numbers: &[u64]) -> u64 {
+    let letters = names.iter().flat_map(|name| name.bytes()).map(u64::from);
+    let scramble = |value| Random::seed_from_u64(value).next_u64();
+    letters.chain(numbers.iter().copied()).fold(scramble(seed), |key, word| scramble(key ^ word))
 }

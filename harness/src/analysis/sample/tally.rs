@@ -1,5 +1,6 @@
 //! The lengths of many runs, and their statistics.
 
+use super::{Plan, Run, Sample};
 use crate::figures::Estimate;
 use rustc_hash::FxHashMap;
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
@@ -11,28 +12,36 @@ pub(super) struct Tally {
     runs: u64,
     capped: u64,
     rounds: Option<u128>,
+    longest: Option<Run>,
 }
 
 impl Tally {
-    pub(super) fn add(&mut self, length: u64, capped: bool, rounds: Option<u64>) {
-        *self.counts.entry(length).or_default() += 1;
+    pub(super) fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    pub(super) fn add(&mut self, run: Run) {
+        *self.counts.entry(run.length).or_default() += 1;
         self.runs += 1;
-        self.capped += u64::from(capped);
-        if let Some(rounds) = rounds {
+        self.capped += u64::from(run.capped);
+        if let Some(rounds) = run.rounds {
             *self.rounds.get_or_insert(0) += u128::from(rounds);
+        }
+        if self.longest.is_none_or(|longest| (run.length, run.capped) > (longest.length, longest.capped)) {
+            self.longest = Some(run);
         }
     }
 
-    /// Each length that came, in increasing order, with its count.
-    pub(super) fn lengths(&self) -> Vec<(u64, u64)> {
+    /// The sample so far, which has at least one run.
+    pub(super) fn sample(&self, plan: &Plan) -> Sample {
         let mut lengths: Vec<_> = self.counts.iter().map(|(&length, &count)| (length, count)).collect();
         lengths.sort_unstable();
-        lengths
+        let longest = self.longest.expect("there is a run");
+        Sample { estimate: self.estimate(&lengths, plan.seed, plan.confidence), lengths, longest }
     }
 
-    /// The statistics of at least one run.
-    pub(super) fn estimate(&self, seed: u64, confidence: f64) -> Estimate {
-        let (lengths, runs) = (self.lengths(), self.runs as f64);
+    fn estimate(&self, lengths: &[(u64, u64)], seed: u64, confidence: f64) -> Estimate {
+        let runs = self.runs as f64;
         let min = lengths[0].0;
         // Counting from the shortest run keeps constant samples exact, however long they are.
         let excess: u128 =
@@ -54,8 +63,8 @@ impl Tally {
             confidence,
             interval: half_width.map(|half| ((mean - half).max(0.0), mean + half)),
             min,
-            median: quantile(&lengths, self.runs, 50),
-            p99: quantile(&lengths, self.runs, 99),
+            median: quantile(lengths, self.runs, 50),
+            p99: quantile(lengths, self.runs, 99),
             max: lengths[lengths.len() - 1].0,
             rounds: self.rounds.map(|rounds| rounds as f64 / runs),
         }
@@ -78,7 +87,7 @@ fn quantile(lengths: &[(u64, u64)], runs: u64, percent: u64) -> f64 {
 }
 
 /// The two-sided critical value of Student's t.
-fn critical_value(confidence: f64, freedom: u64) -> f64 {
+pub fn critical_value(confidence: f64, freedom: u64) -> f64 {
     let (level, degrees) = (0.5 + confidence / 2.0, freedom as f64);
     // statrs loses accuracy, and then hangs, as the degrees of freedom grow.
     let value = if freedom > 10_000 {

@@ -1,0 +1,120 @@
+//! Spreads runs over threads, and decides from the results alone when there are enough.
+
+use super::pace::Pace;
+use super::tally::Tally;
+use super::{MAX_RUNS, Plan, Run, Sample, Until};
+use crate::figures::Estimate;
+use crate::{Error, Progress, Result};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The most runs held at once.
+const BATCH: u64 = 1 << 16;
+/// A batch is cut into this many pieces for each thread, so that none waits long at its end.
+const PIECES: u64 = 64;
+/// No precision is judged on fewer runs, since their standard deviation is too uncertain.
+const FIRST_LOOK: u64 = 100;
+
+/// Makes the run with a given number.
+pub(super) type Worker<'a> = Box<dyn FnMut(u64) -> Result<Run> + 'a>;
+
+/// Where runs come from.
+pub(super) trait Source: Sync {
+    /// Refuses a number of runs that would not finish.
+    fn admit(&self, runs: u64) -> Result<()>;
+    fn worker<'a>(&'a self, pace: &'a Pace) -> Worker<'a>;
+    /// Completes the error of the first run that failed.
+    fn explain(&self, number: u64, error: Error) -> Error;
+}
+
+pub(super) fn sample(
+    source: &dyn Source,
+    plan: &Plan,
+    progress: &dyn Progress,
+    each: &mut dyn FnMut(Run) -> Result<()>,
+) -> Result<Sample> {
+    let (pace, mut tally) = (Pace::new(progress), Tally::default());
+    // A run that reaches the default cap is most likely endless, and so would the others be.
+    let is_last = |run: &Run| run.capped && plan.cap.is_none();
+    let mut target = if let Until::Runs(runs) = plan.until { runs } else { FIRST_LOOK };
+    let mut expected = target;
+    loop {
+        source.admit(expected)?;
+        pace.expect(expected);
+        while tally.runs() < target {
+            let numbers = tally.runs() + 1..target.min(tally.runs() + BATCH) + 1;
+            for (runs, error) in batch(source, numbers, &pace, &is_last) {
+                for run in runs {
+                    tally.add(run);
+                    each(run)?;
+                    if is_last(&run) {
+                        return Ok(tally.sample(plan));
+                    }
+                }
+                if let Some(error) = error {
+                    return Err(source.explain(tally.runs() + 1, error));
+                }
+            }
+        }
+        let sample = tally.sample(plan);
+        let Until::Precision(precision) = plan.until else { return Ok(sample) };
+        let Some(needed) = runs_needed(&sample.estimate, precision)? else { return Ok(sample) };
+        // Growing by a tenth at least keeps the looks few, and by four at most keeps a bad guess cheap.
+        target = needed.clamp(target + target / 10, 4 * target).min(MAX_RUNS);
+        expected = needed.max(target);
+    }
+}
+
+/// The runs in pieces, in order. They are complete up to the first error or last run.
+fn batch(
+    source: &dyn Source,
+    numbers: Range<u64>,
+    pace: &Pace,
+    is_last: &(dyn Fn(&Run) -> bool + Sync),
+) -> Vec<(Vec<Run>, Option<Error>)> {
+    let threads = rayon::current_num_threads() as u64;
+    let size = (numbers.end - numbers.start).div_ceil(PIECES * threads);
+    let (next, end) = (AtomicU64::new(numbers.start), AtomicU64::new(numbers.end));
+    let work = |_| {
+        let (mut worker, mut pieces) = (None, Vec::new());
+        while let first = next.fetch_add(size, Relaxed)
+            && first < end.load(Relaxed)
+        {
+            let worker = worker.get_or_insert_with(|| source.worker(pace));
+            let (mut runs, mut error) = (Vec::with_capacity(size as usize), None);
+            for number in (first..first + size).take_while(|&number| number < end.load(Relaxed)) {
+                match worker(number) {
+                    Ok(run) => runs.push(run),
+                    Err(fault) => error = Some(fault),
+                }
+                if error.is_some() || runs.last().is_some_and(is_last) {
+                    end.fetch_min(number, Relaxed);
+                }
+            }
+            pace.count(runs.len() as u64);
+            pieces.push((first, runs, error));
+        }
+        pieces
+    };
+    let mut pieces: Vec<_> = (0..threads).into_par_iter().flat_map_iter(work).collect();
+    pieces.sort_unstable_by_key(|piece| piece.0);
+    pieces.into_iter().map(|(_, runs, error)| (runs, error)).collect()
+}
+
+/// About how many runs reach `precision`, unless `estimate` already does.
+fn runs_needed(estimate: &Estimate, precision: f64) -> Result<Option<u64>> {
+    let half_width = estimate.interval.map_or(0.0, |(_, high)| high - estimate.mean);
+    if half_width <= precision * estimate.mean {
+        return Ok(None);
+    }
+    let excess = half_width / (precision * estimate.mean);
+    let needed = (estimate.runs as f64 * excess * excess).ceil();
+    if needed > MAX_RUNS as f64 || estimate.runs == MAX_RUNS {
+        return Err(Error::Limit(format!(
+            "that precision needs about {needed:.1e} runs, and the limit is {MAX_RUNS}. Use a wider \
+             --precision, or `expect` for the exact mean."
+        )));
+    }
+    Ok(Some(needed as u64))
+}
