@@ -75,8 +75,8 @@ fn events(count: usize, sequence: &[usize], random: &mut Random) -> Vec<Event> {
         let draw = random.random_range(0..10);
         let action = match live.first().copied() {
             Some(_) if draw == 0 => Action::Alarm(processes(some_of(&live, random))),
-            Some(coordinator) if draw < 6 || crashed.is_empty() => {
-                let place = if draw < 3 { some_of(&live, random)[0] } else { coordinator };
+            Some(coordinator) if draw < 5 || crashed.is_empty() => {
+                let place = if draw < 2 { some_of(&live, random)[0] } else { coordinator };
                 live.remove(&place);
                 crashed.push(place);
                 let detectors = (place == coordinator).then(|| processes(some_of(&live, random)));

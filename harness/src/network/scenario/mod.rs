@@ -4,6 +4,7 @@ mod field;
 mod generate;
 mod play;
 mod read;
+mod roll;
 mod write;
 
 pub use generate::Shape;
@@ -52,6 +53,7 @@ impl Scenario {
     /// An event in a few words, such as `crash P1`.
     pub fn describe(&self, event: &Event) -> String {
         match event.action.parts() {
+            (key @ "alarm", &[process]) => format!("{key} by {}", self.names[process]),
             (key, &[process]) => format!("{key} {}", self.names[process]),
             (key, processes) => format!("{key} by {} processes", processes.len()),
         }

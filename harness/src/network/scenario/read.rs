@@ -1,12 +1,12 @@
 //! Reads a scenario file, and checks all of it before anything is played.
 
 use super::field::{At, Checked, Fault, Field, fault, fields};
-use super::{Action, Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario, VERSION};
+use super::roll::{Named, Roll, number};
+use super::{Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario, VERSION};
 use super::{default_process_name, default_resource_names};
 use crate::error::usage;
 use crate::{Result, input};
 use conclave_protocols::messages::banker::Claim;
-use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
 use toml::de::DeTable;
@@ -69,14 +69,8 @@ fn first_piece(text: &str) -> &str {
 
 /// An event whose processes are still names.
 struct Mention {
-    kind: Kind,
+    action: Named,
     after: Option<u64>,
-}
-
-enum Kind {
-    Crash(At<String>, Option<Vec<At<String>>>),
-    Recover(At<String>),
-    Alarm(Vec<At<String>>),
 }
 
 /// What has been read so far.
@@ -185,19 +179,19 @@ impl Draft {
         }
         let [crash, recover, alarm, detectors, after] =
             event.table(["crash", "recover", "alarm", "detectors", "after"])?;
-        let kind = match (crash, recover, alarm, detectors) {
+        let action = match (crash, recover, alarm, detectors) {
             (Some(name), None, None, _) => {
-                Kind::Crash(name.name()?, detectors.map(Field::names).transpose()?)
+                Named::Crash(name.name()?, detectors.map(Field::names).transpose()?)
             }
-            (None, Some(name), None, None) => Kind::Recover(name.name()?),
-            (None, None, Some(names), None) if names.items().next().is_some() => Kind::Alarm(names.names()?),
+            (None, Some(name), None, None) => Named::Recover(name.name()?),
+            (None, None, Some(names), None) if names.items().next().is_some() => Named::Alarm(names.names()?),
             (None, None, Some(names), None) => {
                 return fault(names.at(), "`alarm` needs at least one process.");
             }
             (None, _, _, Some(stray)) => return fault(stray.at(), "`detectors` goes only with `crash`."),
             _ => return fault(event.at(), "an event needs exactly one of `crash`, `recover` and `alarm`."),
         };
-        self.events.push(Mention { kind, after: after.map(Field::amount).transpose()? });
+        self.events.push(Mention { action, after: after.map(Field::amount).transpose()? });
         Ok(())
     }
 
@@ -205,10 +199,9 @@ impl Draft {
         if self.names.is_empty() {
             return fault(0, "there is no process. Add a [[process]] with its `allocation` and `maximum`.");
         }
-        let numbers = number("processes", &self.names)?;
-        let mut roll = Roll { names: &self.names, live: vec![true; numbers.len()], numbers };
+        let mut roll = Roll::new(&self.names)?;
         let event =
-            |mention: &Mention| Ok(Event { action: roll.apply(&mention.kind)?, after: mention.after });
+            |mention: &Mention| Ok(Event { action: roll.apply(&mention.action)?, after: mention.after });
         let events = self.events.iter().map(event).collect::<Checked<_>>()?;
         let names = self.names.into_iter().map(|(_, name)| name).collect();
         Ok(Scenario {
@@ -223,64 +216,4 @@ impl Draft {
 
 fn unknown_version() -> String {
     format!("this release reads scenarios of version {VERSION} only. Use that, or a later release.")
-}
-
-/// The number of each name, none of which may come twice.
-fn number<'a>(things: &str, names: &'a [At<String>]) -> Checked<HashMap<&'a str, usize>> {
-    let mut numbers = HashMap::with_capacity(names.len());
-    for (number, (at, name)) in names.iter().enumerate() {
-        if numbers.insert(name.as_str(), number).is_some() {
-            return fault(*at, format!("two {things} are called `{name}`. Rename one."));
-        }
-    }
-    Ok(numbers)
-}
-
-/// Who exists, and who is live after the events so far.
-struct Roll<'a> {
-    names: &'a [At<String>],
-    numbers: HashMap<&'a str, usize>,
-    live: Vec<bool>,
-}
-
-impl Roll<'_> {
-    fn apply(&mut self, kind: &Kind) -> Checked<Action> {
-        Ok(match kind {
-            Kind::Crash(name, detectors) => {
-                let process = self.take(name, true, "has already crashed. Let it recover first.")?;
-                Action::Crash {
-                    process,
-                    detectors: detectors.as_ref().map(|all| self.watchers(all)).transpose()?,
-                }
-            }
-            Kind::Recover(name) => Action::Recover(self.take(name, false, "is live. Let it crash first.")?),
-            Kind::Alarm(names) => Action::Alarm(self.watchers(names)?),
-        })
-    }
-
-    fn watchers(&mut self, names: &[At<String>]) -> Checked<Vec<usize>> {
-        // Each is marked as down for a moment, which also catches a name given twice.
-        let take =
-            |name| self.take(name, true, "has crashed or is listed twice. List live processes, once each.");
-        let watchers = names.iter().map(take).collect::<Checked<Vec<_>>>()?;
-        watchers.iter().for_each(|&watcher| self.live[watcher] = true);
-        Ok(watchers)
-    }
-
-    /// Finds a process, which must be as `live` says, and makes it the opposite.
-    fn take(&mut self, (at, name): &At<String>, live: bool, otherwise: &str) -> Checked<usize> {
-        const MOST_LISTED: usize = 12;
-        let Some(&process) = self.numbers.get(name.as_str()) else {
-            let known = self.names.iter().map(|(_, name)| name.as_str());
-            let cure = match input::suggest(name, known) {
-                list if list.split(", ").count() > MOST_LISTED => "Use the name of a [[process]].".into(),
-                cure => cure,
-            };
-            return fault(*at, format!("there is no process `{name}`. {cure}"));
-        };
-        if std::mem::replace(&mut self.live[process], !live) != live {
-            return fault(*at, format!("`{name}` {otherwise}"));
-        }
-        Ok(process)
-    }
 }

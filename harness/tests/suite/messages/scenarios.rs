@@ -75,6 +75,7 @@ fn files_as_people_type_them_mean_the_same() {
         ("\n", "\r\n"),
         ("[[process]]", "[[Processes]]"),
         ("maximum", "MAX"),
+        ("crash = \"db\"", "Crash = \"DB\""),
         ("detectors = [\"web\"]", "detector = ' web '"),
         ("[3, 1]", "[\n  0x3, # cpu\n  +1,\n]"),
         ("version = 1\n", ""),
