@@ -23,6 +23,8 @@ pub struct PrintedRow {
     pub memory_bits: Option<(&'static str, Formula)>,
     /// The column of asymptotic cost.
     pub asymptotic_cost: &'static str,
+    /// The function inside that O.
+    pub cost_growth: Formula,
     /// The exact cost printed for n = b = 115.
     pub cost: u64,
     /// Not the paper's: a guess at the steps behind the printed cost, in words and as arithmetic.
@@ -38,6 +40,7 @@ pub const TABLE_1: [PrintedRow; 3] = [
         memory: "O(log n)",
         memory_bits: Some(("5L + 2", |n, _| 5.0 * width(n) + 2.0)),
         asymptotic_cost: "O(bn²)",
+        cost_growth: |n, b| b * n * n,
         cost: 4_591_016,
         reconstruction: ("count (n − 1)·L + 2b − n/2 steps for the voting phase", |n, b| {
             initialization(n, b) + collection(n, b, n) + (n - 1.0) * width(n) + 2.0 * b - n / 2.0
@@ -50,6 +53,7 @@ pub const TABLE_1: [PrintedRow; 3] = [
         memory: "O(log n)",
         memory_bits: None,
         asymptotic_cost: "O(bn² log n)",
+        cost_growth: |n, b| b * n * n * width(n),
         cost: 31_766_788,
         reconstruction: (
             "drop the halves and count 2 steps a bit, not 2b (found by search, so perhaps a coincidence)",
@@ -67,6 +71,7 @@ pub const TABLE_1: [PrintedRow; 3] = [
         memory: "1",
         memory_bits: Some(("1", |_, _| 1.0)),
         asymptotic_cost: "O(bn log n)",
+        cost_growth: |n, b| b * n * width(n),
         cost: 357_075,
         reconstruction: ("count 3b steps, not 3b + 3", |_, b| 3.0 * b),
     },
@@ -102,6 +107,9 @@ pub const FAST: Claims = Claims {
     lower_bound: Some(LOWER_BOUND),
     growth: Some(("O(b)", |_, b| b)),
 };
+
+/// Section 4.2: the step by which `fast` has every intention.
+pub const FAST_POSTING: Formula = |_, b| 2.0 * b + 2.0;
 
 /// The two curves of the second paper's Fig. 5: the messages of its own election and of the coin flips.
 pub const FIGURE_5: [(&str, Formula); 2] = [("2n", |n, _| 2.0 * n), ("n(n − 1)", |n, _| n * (n - 1.0))];

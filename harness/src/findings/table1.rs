@@ -4,7 +4,7 @@ use super::words::{ends, number, share_apart};
 use crate::analysis::worst::Effort;
 use crate::figures::{Verdict, Worst};
 use crate::rows::{Table, Value};
-use crate::{Progress, Result, builtin, row, schedule};
+use crate::{Entry, Progress, Result, builtin, row};
 use conclave_protocols::papers::{PrintedRow, TABLE_1, TABLE_1_SIZE};
 use rayon::prelude::*;
 
@@ -17,45 +17,43 @@ const PARTS: [&[&str]; 3] = [
 
 /// Table 1 at one n and b.
 pub struct Table1 {
-    /// A line for each of the paper's protocols.
-    pub lines: Vec<Line>,
+    pub(super) lines: Vec<Line>,
 }
 
 /// One protocol's line.
-pub struct Line {
-    /// What the paper prints.
-    pub printed: &'static PrintedRow,
-    /// The number of cardinals.
-    pub n: usize,
-    /// The fairness bound.
-    pub b: u64,
-    /// The s in the cost s·t_b.
-    pub switches: u64,
+pub(super) struct Line {
+    pub(super) printed: &'static PrintedRow,
+    pub(super) n: usize,
+    b: u64,
+    pub(super) switches: u64,
     /// The steps by the paper's formula.
-    pub formula: f64,
-    /// The measured t_b.
-    pub worst: Worst,
+    formula: f64,
+    pub(super) worst: Worst,
     /// The private memory of the hungriest cardinal.
-    pub memory_bits: Option<u64>,
+    memory_bits: Option<u64>,
 }
 
 impl Table1 {
     /// Measures the paper's three protocols, in parallel.
     pub fn measure(n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
+        Self::with(n, b, &|entry| entry.worst(n, Some(b), effort, progress))
+    }
+
+    /// The table whose worst cases come from `worst`.
+    pub(super) fn with(n: usize, b: u64, worst: &(dyn Fn(&Entry) -> Result<Worst> + Sync)) -> Result<Self> {
         let catalog = builtin();
         let line = |printed: &'static PrintedRow| {
             let entry = catalog.find(printed.protocol)?;
+            let worst = worst(entry)?;
             let protocol = entry.family()?.at(n)?;
-            schedule::check_bound(n, b)?;
+            let formula = entry.about.claims.formula.expect("the paper has a formula for each protocol");
             Ok(Line {
                 printed,
                 n,
                 b,
                 switches: protocol.shared_bits().expect("the paper's protocols count their switches"),
-                formula: entry.about.claims.formula.expect("the paper has a formula for each")(
-                    n as f64, b as f64,
-                ),
-                worst: entry.worst(n, Some(b), effort, progress)?,
+                formula: formula(n as f64, b as f64),
+                worst,
                 memory_bits: protocol.declared_private_bits(),
             })
         };
@@ -80,11 +78,11 @@ impl Table1 {
 
 impl Line {
     /// The printed cost, which exists only at the paper's own n and b.
-    pub fn printed_cost(&self) -> Option<u64> {
+    fn printed_cost(&self) -> Option<u64> {
         (self.n == TABLE_1_SIZE && self.b == TABLE_1_SIZE as u64).then_some(self.printed.cost)
     }
 
-    fn formula_cost(&self) -> f64 {
+    pub(super) fn formula_cost(&self) -> f64 {
         self.switches as f64 * self.formula
     }
 

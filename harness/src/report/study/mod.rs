@@ -13,10 +13,12 @@ mod readme;
 use super::canvas;
 use super::table::{self, Format};
 use crate::rows::{Record, Table};
-use crate::{Error, Result, output};
+use crate::{Result, output};
 use figure::Figure;
 use rayon::prelude::*;
-use std::path::Path;
+use std::{fs, path::Path};
+
+pub(crate) use readme::markdown;
 
 /// The name of the page.
 pub const PAGE: &str = "index.html";
@@ -66,72 +68,55 @@ pub struct Report {
     pub sections: Vec<Section>,
 }
 
-/// A file's name and content.
-pub type File = (String, Vec<u8>);
-
-/// A report with its plots drawn.
-pub struct Rendered<'a> {
-    report: &'a Report,
-    plots: Vec<Plot>,
-}
-
+/// A figure, drawn.
 struct Plot {
     file: &'static str,
-    title: String,
-    caption: String,
+    figure: Figure,
     svg: String,
     png: Vec<u8>,
 }
 
 /// Writes `index.html`, the plots as PNG and SVG, and the sections' files, into an existing folder.
+///
 /// Plots that belong to the page which it replaces, and that the new page lacks, are removed.
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
-    let files = render(report)?.files()?;
-    let old_page = std::fs::read_to_string(folder.join(PAGE)).unwrap_or_default();
-    for name in file_names(&[]) {
-        let path = folder.join(&name);
-        if page::links_to(&old_page, &name) && files.iter().all(|file| file.0 != name) && path.is_file() {
-            std::fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))?;
+    let draw =
+        |(file, figure)| Ok(Plot { file, svg: canvas::svg(&figure)?, png: canvas::png(&figure)?, figure });
+    let plots: Vec<Plot> = figures(&report.records).map(draw).collect::<Result<_>>()?;
+    let save = |file: &str, ending: &str, bytes: &[u8]| {
+        output::write(&folder.join(format!("{file}.{ending}")), bytes)
+    };
+    for plot in &plots {
+        save(plot.file, "svg", plot.svg.as_bytes())?;
+        save(plot.file, "png", &plot.png)?;
+    }
+    for section in &report.sections {
+        for (format, ending) in SECTION_FORMATS {
+            let mut bytes = Vec::new();
+            table::write(&section.table, format, &mut bytes)?;
+            save(section.file, ending, &bytes)?;
         }
     }
-    files.iter().try_for_each(|(name, bytes)| output::write(&folder.join(name), bytes))
-}
-
-/// Draws the plots, on all cores.
-pub fn render(report: &Report) -> Result<Rendered<'_>> {
-    let draw = |&(file, plotter): &(&'static str, Plotter)| {
-        plotter(&report.records).map(|figure| {
-            let (svg, png) = (canvas::svg(&figure)?, canvas::png(&figure)?);
-            Ok(Plot { file, title: figure.title, caption: figure.caption, svg, png })
-        })
-    };
-    Ok(Rendered { report, plots: PLOTS.par_iter().filter_map(draw).collect::<Result<_>>()? })
+    let path = folder.join(PAGE);
+    let old_page = if path.is_file() { fs::read_to_string(&path).unwrap_or_default() } else { String::new() };
+    let new_page = page::html(report, &plots);
+    for name in file_names(&[]) {
+        if page::links_to(&old_page, &name) && !page::links_to(&new_page, &name) {
+            // One that is already gone is as good as removed.
+            let _ = fs::remove_file(folder.join(name));
+        }
+    }
+    output::write(&path, new_page.as_bytes())
 }
 
 /// The name of every file that a report with these sections may write.
-pub fn file_names(sections: &[&str]) -> Vec<String> {
+pub(crate) fn file_names(sections: &[&str]) -> Vec<String> {
     let plots = PLOTS.iter().flat_map(|(file, _)| ["svg", "png"].map(|ending| format!("{file}.{ending}")));
     let tables =
         sections.iter().flat_map(|file| SECTION_FORMATS.map(|(_, ending)| format!("{file}.{ending}")));
     plots.chain(tables).chain([PAGE.into()]).collect()
 }
 
-impl Rendered<'_> {
-    /// The plots, the sections' files and, last, the page.
-    pub fn files(&self) -> Result<Vec<File>> {
-        let mut files = Vec::new();
-        for plot in &self.plots {
-            files.push((format!("{}.svg", plot.file), plot.svg.clone().into_bytes()));
-            files.push((format!("{}.png", plot.file), plot.png.clone()));
-        }
-        for section in &self.report.sections {
-            for (format, ending) in SECTION_FORMATS {
-                let mut bytes = Vec::new();
-                table::write(&section.table, format, &mut bytes)?;
-                files.push((format!("{}.{ending}", section.file), bytes));
-            }
-        }
-        files.push((PAGE.into(), page::html(self).into_bytes()));
-        Ok(files)
-    }
+fn figures(records: &[Record]) -> impl ParallelIterator<Item = (&'static str, Figure)> {
+    PLOTS.par_iter().filter_map(|&(file, plotter)| Some((file, plotter(records)?)))
 }

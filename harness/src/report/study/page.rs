@@ -1,6 +1,6 @@
 //! The report as one HTML page that needs no other file.
 
-use super::{Rendered, SECTION_FORMATS, Section};
+use super::{Plot, Report, SECTION_FORMATS, Section};
 use crate::figures::Verdict;
 use crate::report::table::{is_numeric, readable};
 use crate::rows::{Record, Table, Value};
@@ -9,8 +9,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 /// The most rows of a table that the page shows. Its files hold them all.
 const MOST_ROWS: usize = 200;
 
-pub(super) fn html(rendered: &Rendered) -> String {
-    let Rendered { report, plots } = rendered;
+pub(super) fn html(report: &Report, plots: &[Plot]) -> String {
     let title = if report.title.trim().is_empty() { "A Conclave study" } else { &report.title };
     let page = html! {
         (DOCTYPE)
@@ -28,15 +27,15 @@ pub(super) fn html(rendered: &Rendered) -> String {
                 pre { code { (report.command) } }
                 nav {
                     @for section in &report.sections { a href={ "#" (section.file) } { (section.title) } " " }
-                    @for plot in plots { a href={ "#" (plot.file) } { (plot.title) } " " }
+                    @for plot in plots { a href={ "#" (plot.file) } { (plot.figure.title) } " " }
                 }
                 @for section in &report.sections { (self::section(section)) }
                 @for plot in plots {
                     section id=(plot.file) {
-                        h2 { (plot.title) }
+                        h2 { (plot.figure.title) }
                         // The SVG writer has escaped every text in it.
-                        div.scroll.plot role="img" aria-label=(plot.title) tabindex="0" { (PreEscaped(&plot.svg)) }
-                        p { (plot.caption) }
+                        div.scroll.plot role="img" aria-label=(plot.figure.title) tabindex="0" { (PreEscaped(&plot.svg)) }
+                        p { (plot.figure.caption) }
                         (links(plot.file, &["svg", "png"]))
                     }
                 }

@@ -1,0 +1,157 @@
+//! The second paper's claims.
+
+use super::{Claim, Ruling};
+use crate::analysis::worst::Effort;
+use crate::findings::words::{list, number};
+use crate::network::facts::{self, FirstRound, Symmetry};
+use crate::schedule::Scheduler;
+use crate::{Catalog, Error, Result, Silent};
+use conclave_protocols::messages::coin::{self, CoinFlips};
+use conclave_protocols::messages::commission;
+use conclave_protocols::papers::FIGURE_5;
+use std::ops::RangeInclusive;
+
+/// The sizes at which means and worst cases are compared.
+const SIZES: RangeInclusive<usize> = 2..=100;
+/// The sizes at which every fall of the coins is played.
+const PLAYED: RangeInclusive<usize> = 2..=10;
+/// The sizes at which every order of identical processes is tried.
+const ORDERED: RangeInclusive<usize> = 2..=5;
+
+/// A figure at each n of [`SIZES`].
+type Curve = Vec<f64>;
+
+struct Coins {
+    name: &'static str,
+    messages: Curve,
+    rounds: Curve,
+}
+
+pub(super) fn claims(catalog: &Catalog) -> Result<Vec<Claim>> {
+    let entry = catalog.find(commission::ABOUT.name)?;
+    let most = |n| Ok(entry.worst(n, None, &Effort::SWEEP, &Silent)?.upper());
+    let most = SIZES.map(most).map(|most: Result<_>| Ok(most?.map_or(f64::INFINITY, |most| most as f64)));
+    let commission: Curve = most.collect::<Result<_>>()?;
+    let coins = |name: &'static str| {
+        let mean = |n| catalog.find(name)?.expect(n, Scheduler::Uniform, None, &Silent);
+        let means = SIZES.map(mean).collect::<Result<Vec<_>>>()?;
+        let (messages, rounds) = means.iter().map(|mean| (mean.mean, mean.rounds.unwrap_or(0.0))).unzip();
+        Ok::<_, Error>(Coins { name, messages, rounds })
+    };
+    let coins = [coins(coin::REPEAT.name)?, coins(coin::KNOCKOUT.name)?];
+    let first: Vec<FirstRound> =
+        PLAYED.map(|n| facts::first_round(&CoinFlips::Repeat, n)).collect::<Result<_>>()?;
+    let symmetries: Vec<Symmetry> = ORDERED.map(facts::identical_processes).collect::<Result<_>>()?;
+    let [own, flips] = FIGURE_5.map(|(_, formula)| SIZES.map(|n| formula(n as f64, 0.0)).collect::<Curve>());
+    Ok(vec![
+        first_election(&commission, &own),
+        two_iterations(&first, &flips, &coins),
+        at_least_two(&first, &coins),
+        fewer(&commission, &flips, &coins),
+        symmetry(&symmetries),
+    ])
+}
+
+fn last(curve: &Curve) -> String {
+    number(curve.last().copied())
+}
+
+fn first_election(commission: &Curve, claimed: &Curve) -> Claim {
+    let agreed = commission.iter().zip(claimed).filter(|(count, claimed)| count == claimed).count();
+    Claim {
+        text: "commission needs 2n messages".into(),
+        ruling: Ruling::of(agreed == claimed.len()),
+        evidence: format!(
+            "The first election sends exactly that at {agreed} of the {} sizes up to n = {}, where it sends {}. \
+             Crashes and reactivations cost more.",
+            claimed.len(),
+            SIZES.end(),
+            last(commission)
+        ),
+    }
+}
+
+fn two_iterations(first: &[FirstRound], claimed: &Curve, coins: &[Coins]) -> Claim {
+    let rounds = || first.iter().zip(claimed).map(|(round, claimed)| claimed / round.messages as f64);
+    let (least, most) = (rounds().fold(f64::INFINITY, f64::min), rounds().fold(0.0, f64::max));
+    let paid = if least == most {
+        format!("exactly {}", number(least))
+    } else {
+        format!("{} to {}", number(least), number(most))
+    };
+    Claim {
+        text: "The coin-flip election needs n(n − 1) messages for two iterations".into(),
+        ruling: Ruling::of(least == 2.0 && most == 2.0),
+        evidence: format!(
+            "At each n up to {}, the rounds that n(n − 1) messages pay for are {paid}. At n = {} it is {}, and the \
+             exact means are {}.",
+            PLAYED.end(),
+            SIZES.end(),
+            last(claimed),
+            list(coins.iter().map(|coins| format!("{} for {}", last(&coins.messages), coins.name)))
+        ),
+    }
+}
+
+fn at_least_two(first: &[FirstRound], coins: &[Coins]) -> Claim {
+    let fewest = coins.iter().flat_map(|coins| coins.rounds.iter().copied()).fold(f64::INFINITY, f64::min);
+    // A mean of exactly 2 may be computed a rounding error below it.
+    let on_average = fewest >= 2.0 - 1e-9;
+    let always = first.iter().all(|round| round.success == 0.0);
+    let chance = |round: Option<&FirstRound>| number(round.map(|round| round.success));
+    Claim {
+        text: "The coin-flip election needs at least two iterations".into(),
+        ruling: if on_average && !always { Ruling::Partly } else { Ruling::of(always) },
+        evidence: format!(
+            "On average it takes at least {} rounds, at each n up to {}. A single election ends in its first round \
+             with probability {} at n = {} and {} at n = {}.",
+            number(fewest),
+            SIZES.end(),
+            chance(first.first()),
+            PLAYED.start(),
+            chance(first.last()),
+            PLAYED.end()
+        ),
+    }
+}
+
+fn fewer(commission: &Curve, claimed: &Curve, coins: &[Coins]) -> Claim {
+    // The n from which the commission is ahead at every size.
+    let ahead_from = |rival: &Curve| {
+        let behind = commission.iter().zip(rival).rposition(|(own, rival)| *own >= rival - 1e-9);
+        SIZES.into_iter().nth(behind.map_or(0, |at| at + 1))
+    };
+    let rivals = coins.iter().map(|coins| (format!("the exact mean of {}", coins.name), &coins.messages));
+    let rivals = [("the paper's n(n − 1)".to_owned(), claimed)].into_iter().chain(rivals);
+    let starts: Vec<(String, Option<usize>)> =
+        rivals.map(|(name, curve)| (name, ahead_from(curve))).collect();
+    let words = |(name, from): &(String, Option<usize>)| match from {
+        Some(from) => format!("below {name} from n = {from}"),
+        None => format!("not below {name}"),
+    };
+    let always = starts.iter().all(|start| start.1 == Some(*SIZES.start()));
+    let eventually = starts.iter().all(|start| start.1.is_some());
+    Claim {
+        text: "commission needs fewer messages than the coin-flip election".into(),
+        ruling: if eventually && !always { Ruling::Partly } else { Ruling::of(always) },
+        evidence: format!("Up to n = {}, its count is {}.", SIZES.end(), list(starts.iter().map(words))),
+    }
+}
+
+fn symmetry(found: &[Symmetry]) -> Claim {
+    let sum = |count: fn(&Symmetry) -> u64| number(found.iter().map(count).sum::<u64>());
+    Claim {
+        text: "The Banker's algorithm breaks the symmetry".into(),
+        ruling: Ruling::of(found.iter().any(|found| found.is_broken())),
+        evidence: format!(
+            "Of {} states of {} to {} identical processes, every order is safe in {} and none in {}. In {}, the \
+             coordinator is the process that the commission itself numbered first.",
+            sum(|found| found.states),
+            ORDERED.start(),
+            ORDERED.end(),
+            sum(|found| found.all_orders_safe),
+            sum(|found| found.no_order_safe),
+            sum(|found| found.won_by_number)
+        ),
+    }
+}

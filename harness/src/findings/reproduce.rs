@@ -1,0 +1,156 @@
+//! Everything in both papers, as a folder of results.
+
+use super::evidence::{CHEATING_SIZE, measure};
+use super::{Evidence, Extent, claims};
+use crate::analysis::cheat::{Cheating, Outcome};
+use crate::analysis::sample::Until;
+use crate::error::usage;
+use crate::report::study::{self as page, Report, Section};
+use crate::rows::{Table, Value};
+use crate::schedule::Scheduler;
+use crate::study::{Folder, Publication, Study};
+use crate::{Progress, Result, output, row};
+use conclave_protocols::messages::{coin, commission};
+use std::fs;
+use std::path::Path;
+
+const TITLE: &str = "Two election papers, measured";
+/// It names no real folder, so that the bytes are the same in all.
+const COMMAND: &str = "conclave reproduce --out results";
+const README: &str = "README.md";
+/// The study's own record of the command that filled a folder.
+const MANIFEST: &str = "study.json";
+
+/// The files of the sections made here, in their order.
+const SECTIONS: [&str; 5] = ["table1", "table1-notes", "table1-columns", "claims", "cheaters"];
+/// What the study adds to the report's files, and the name of its one section.
+const STUDY_FILES: ([&str; 3], &str) = (["results.csv", "points.log", MANIFEST], "fits");
+
+const OPENING: &str = "\
+The first paper is *Minimizing the Amount of Shared Memory for an Election Protocol*, by Mermoud, Schaub and \
+Théoduloz: n cardinals elect a pope through s shared switches, and nobody waits more than b steps for a visit. \
+Its protocols are `two-switch`, `cheat-resistant` and `fast`; the others over switches are Conclave's own. The \
+second is *A New Approach for Electing a Coordinator in Anonymous System*, by Bhute, which sets `commission` \
+against coin flips and counts messages.
+
+A worst case is exact, or a bracket from a real run to a proved ceiling. A sampled mean is an estimate. \
+[Growth fits](fits.md) are evidence, not proof.";
+
+/// Measures everything afresh, writes it into `path`, and returns the claims.
+///
+/// It replaces its own earlier output, and refuses a folder in which it would replace anything else.
+pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Result<Table> {
+    check_folder(path)?;
+    let folder = Folder::open(path, progress)?;
+    output::check_writable(&path.join(README))?;
+    let evidence = Evidence::gather(extent, progress)?;
+    let (mut records, samples) = (evidence.worst_cases.clone(), samples(extent));
+    for study in &samples {
+        records.extend(measure(study, &evidence.catalog, progress)?);
+    }
+    records.sort_by_cached_key(|record| record.point());
+    let claims = claims(&evidence)?;
+    let report = Report {
+        title: TITLE.into(),
+        command: COMMAND.into(),
+        seed: samples[0].seed,
+        records,
+        sections: sections(&evidence, claims.clone()),
+    };
+    // The README comes first, since it marks the folder as this command's if the rest is interrupted.
+    output::write(&path.join(README), &page::markdown(&report, OPENING)?)?;
+    let Report { title, command, records, sections, .. } = report;
+    let studies = [extent.grid(), extent.table()].into_iter().chain(samples).collect();
+    folder.publish(
+        Publication { title, command, studies, records, sections },
+        &evidence.catalog,
+        progress,
+    )?;
+    Ok(claims)
+}
+
+/// The studies that the plots need besides the evidence's worst cases.
+fn samples(extent: &Extent) -> [Study; 3] {
+    let sampled = vec![Scheduler::Bounded, Scheduler::Uniform];
+    let switches = Study { schedulers: sampled, until: Until::Runs(extent.runs), ..extent.grid() };
+    let messages = |protocols: &[&str], n: &str| Study {
+        protocols: protocols.iter().map(|&name| name.into()).collect(),
+        n: n.into(),
+        schedulers: vec![Scheduler::Worst, Scheduler::Uniform],
+        until: Until::Runs(10 * extent.runs),
+        ..Study::default()
+    };
+    let usual = messages(&[commission::ABOUT.name, coin::KNOCKOUT.name], "2..6,8,10,16,32,64");
+    // Its elections double in length with each process.
+    [switches, usual, messages(&[coin::REPEAT.name], "2..6,8,10")]
+}
+
+fn sections(evidence: &Evidence, claims: Table) -> Vec<Section> {
+    let [costs, columns, notes] = evidence.table1.parts();
+    let cheating = format!(
+        "One cardinal of {CHEATING_SIZE} follows another strategy. Each count is exact: the vectors of intentions on \
+         which some start and fair schedule have that outcome. He is invisible if he gains on some vector and \
+         nothing ever gives him away."
+    );
+    let contents = [
+        (
+            "Table 1",
+            "A protocol's cost is its switches times its worst-case steps. The printed cost and the formula are the \
+             first paper's. The true cost lies from the lower end, which is a real run, to the upper, which is proved.",
+            costs,
+        ),
+        ("Table 1: the differences", "L is ⌈log₂ n⌉.", notes),
+        (
+            "Table 1: the other columns",
+            "As printed, beside the bits that the hungriest cardinal's variables take at this n.",
+            columns,
+        ),
+        (
+            "The papers' claims",
+            "Each verdict comes from running the protocols, and covers only the sizes that its evidence names.",
+            claims,
+        ),
+        ("Cheaters", &cheating, Table::of(evidence.cheats.iter().map(cheater))),
+    ];
+    let section = |(file, (title, intro, table)): (_, (&str, &str, _))| Section {
+        file,
+        title: title.into(),
+        intro: intro.into(),
+        table,
+    };
+    SECTIONS.into_iter().zip(contents).map(section).collect()
+}
+
+fn cheater((protocol, found): &(&str, Cheating)) -> Vec<(&'static str, Value)> {
+    let mut row =
+        row!["protocol" => *protocol, "strategy" => found.strategy, "invisible" => found.invisible()];
+    let outcomes = [Outcome::Gain].into_iter().chain(Outcome::EXPOSING);
+    row.extend(outcomes.map(|outcome| (outcome.name(), found.vectors_with(outcome).len().into())));
+    row.extend(
+        row!["vectors" => found.vectors, "bits" => found.private_bits, "honest_bits" => found.honest_bits],
+    );
+    row
+}
+
+/// Refuses a folder that holds, under a name that would be written, anything but earlier output.
+fn check_folder(path: &Path) -> Result<()> {
+    let exists = |name: &str| path.join(name).symlink_metadata().is_ok();
+    let holds = |name: &str, mark: &str| {
+        let path = path.join(name);
+        path.is_file() && fs::read_to_string(path).is_ok_and(|text| text.contains(mark))
+    };
+    let marks = [(MANIFEST, format!("\"command\": \"{COMMAND}\"")), (README, format!("# {TITLE}"))];
+    let mut names: Vec<String> =
+        marks.iter().filter(|(name, mark)| !holds(name, mark)).map(|mark| mark.0.into()).collect();
+    if names.len() == marks.len() {
+        names.extend(STUDY_FILES.0.map(String::from));
+        names.extend(page::file_names(&[&SECTIONS[..], &[STUDY_FILES.1]].concat()));
+    }
+    match names.iter().find(|name| exists(name)) {
+        Some(name) => Err(usage!(
+            "{} was not written by `reproduce`, which would replace it. Choose another --out, or move it away.",
+            path.join(name).display()
+        )),
+        None => Ok(()),
+    }
+}
