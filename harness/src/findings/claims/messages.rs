@@ -119,7 +119,7 @@ fn fewer(commission: &Curve, claimed: &Curve, coins: &[Coins]) -> Claim {
     // The n from which the commission is ahead at every size.
     let ahead_from = |rival: &Curve| {
         let behind = commission.iter().zip(rival).rposition(|(own, rival)| *own >= rival - 1e-9);
-        SIZES.into_iter().nth(behind.map_or(0, |at| at + 1))
+        Some(SIZES.start() + behind.map_or(0, |at| at + 1)).filter(|from| SIZES.contains(from))
     };
     let rivals = coins.iter().map(|coins| (format!("the exact mean of {}", coins.name), &coins.messages));
     let rivals = [("the paper's n(n − 1)".to_owned(), claimed)].into_iter().chain(rivals);
