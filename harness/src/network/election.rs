@@ -10,7 +10,7 @@ use crate::{Error, Result};
 use conclave_protocols::messages::{MessageProtocol, Node};
 use rand::SeedableRng;
 
-/// The most messages that one sample may be expected to deliver: a few minutes of one core.
+/// The most messages that one sample may be expected to deliver: minutes of one core, for coin flips.
 const SAMPLE_BUDGET: f64 = 1e11;
 
 /// Where a single run that stands for all is given up.

@@ -11,7 +11,7 @@ const CLAIMS: Claims =
 /// The description of [`CoinFlips::Repeat`].
 pub const REPEAT: About = About {
     name: "coin-repeat",
-    summary: "Everybody flips a coin until exactly one has heads",
+    summary: "Everybody flips a coin until exactly one has heads.",
     source: SOURCE,
     claims: CLAIMS,
 };
@@ -19,7 +19,7 @@ pub const REPEAT: About = About {
 /// The description of [`CoinFlips::Knockout`].
 pub const KNOCKOUT: About = About {
     name: "coin-knockout",
-    summary: "Coin flips in which tails drop out, unless all were tails",
+    summary: "Coin flips in which tails drop out, unless all were tails.",
     source: SOURCE,
     claims: CLAIMS,
 };

@@ -10,7 +10,7 @@ use std::sync::Arc;
 /// The description of [`FirstElection`].
 pub const ABOUT: About = About {
     name: "commission",
-    summary: "An Election Commission ranks the processes by the Banker's algorithm",
+    summary: "An Election Commission ranks the processes by the Banker's algorithm.",
     source: SOURCE,
     claims: Claims { formula: Some(|n, _| 2.0 * n), growth: Some(("O(n)", |n, _| n)), ..Claims::NONE },
 };
