@@ -2,7 +2,7 @@
 
 use super::grid::Grid;
 use super::{Claim, Study, plan};
-use crate::analysis::sample::Until;
+use crate::analysis::sample::{self, Until};
 use crate::error::usage;
 use crate::schedule::Scheduler;
 use crate::{Catalog, Result, input};
@@ -45,13 +45,13 @@ pub(crate) struct Overrides {
     #[arg(long, value_name = "R", value_parser = positive, conflicts_with = "precision")]
     runs: Option<u64>,
     /// Sample until each interval is within this share of its mean, such as 1%
-    #[arg(long, value_name = "P", value_parser = share)]
+    #[arg(long, value_name = "P", value_parser = sample::parse_precision)]
     precision: Option<f64>,
     /// The seed of every sample [default: 1]
     #[arg(long, value_name = "K", value_parser = count)]
     seed: Option<u64>,
     /// The confidence level of the intervals [default: 95%]
-    #[arg(long, value_name = "C", value_parser = share)]
+    #[arg(long, value_name = "C", value_parser = sample::parse_confidence)]
     confidence: Option<f64>,
     /// Millions of states to examine for each worst case [default: 10]
     #[arg(long, value_name = "M", value_parser = positive)]
@@ -134,9 +134,9 @@ impl Overrides {
                 self.scheduler = Some(schedulers?);
             }
             "runs" => self.runs = Some(positive(&word(value)?)?),
-            "precision" => self.precision = Some(share(&word(value)?)?),
+            "precision" => self.precision = Some(sample::parse_precision(&word(value)?)?),
             "seed" => self.seed = Some(count(&word(value)?)?),
-            "confidence" => self.confidence = Some(share(&word(value)?)?),
+            "confidence" => self.confidence = Some(sample::parse_confidence(&word(value)?)?),
             "effort" => self.effort = Some(positive(&word(value)?)?),
             "claims" => {
                 let (claims, known) = (words(value)?, plan::names(catalog));
@@ -188,14 +188,6 @@ fn grid(value: &Value, names: &[&str]) -> Result<String, String> {
     let text = words(value)?.join(",");
     Grid::parse(&text, names)?;
     Ok(text)
-}
-
-fn share(text: &str) -> Result<f64, String> {
-    let (digits, whole) = text.strip_suffix('%').map_or((text, 1.0), |digits| (digits, 100.0));
-    let share = digits.trim().parse::<f64>().ok().map(|part| part / whole);
-    share
-        .filter(|&share| 0.0 < share && share < 1.0)
-        .ok_or_else(|| format!("`{text}` is not a share such as 5%."))
 }
 
 fn count(text: &str) -> Result<u64, String> {

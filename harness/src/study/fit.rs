@@ -1,6 +1,7 @@
 //! Growth fits: the power of n, or of b, that best matches a series. A fit is evidence, not proof.
 
 use super::task::claimed;
+use crate::analysis::sample::critical_value;
 use crate::figures::Worst;
 use crate::rows::{Record, Table, Value};
 use crate::schedule::Scheduler;
@@ -94,12 +95,6 @@ impl<'a> Lines<'a> {
             self.data().zip(&sizes).map(|(datum, x)| x.abs() * (datum.high / datum.low).ln()).sum();
         (slope, critical_value(CONFIDENCE, self.freedom() as u64) * error + tilt / 2.0 / spread)
     }
-}
-
-fn critical_value(confidence: f64, freedom: u64) -> f64 {
-    use statrs::distribution::{ContinuousCDF, StudentsT};
-    let student = StudentsT::new(0.0, 1.0, freedom.min(10_000) as f64).expect("there is some freedom");
-    student.inverse_cdf(0.5 + confidence / 2.0)
 }
 
 fn dot(first: &[f64], second: &[f64]) -> f64 {

@@ -120,12 +120,13 @@ pub(crate) fn merge(
     let mut folder = Folder::open(out, progress)?;
     // The store takes rows from stores alone, so that no sweep ever reuses an edited one.
     let mut found = Found::new();
-    add(&mut found, std::mem::take(&mut folder.stored).into_values(), out)?;
     let shown: BTreeSet<Point> = results.records.iter().map(Record::point).collect();
     for path in paths {
         let stored = store::read(path, &crate::Silent)?.into_values();
         add(&mut found, stored.filter(|record| shown.contains(&record.point())), path)?;
     }
+    let already_there = std::mem::take(&mut folder.stored).into_values();
+    add(&mut found, already_there, out).map_err(|error| usage!("{error} A new --out keeps both."))?;
     folder.stored = found.into_iter().map(|(point, (record, _))| (point, record)).collect::<Rows>();
     folder.finish(&results, catalog, progress)?;
     Ok(results)
@@ -189,7 +190,11 @@ fn described(mut manifests: Vec<Manifest>) -> Results {
     let sections = distinct(manifests.iter().flat_map(|manifest| manifest.sections.iter().cloned()));
     Results {
         title: titles.join("; "),
-        command: commands.join("\n"),
+        command: if commands.is_empty() {
+            "# These rows came without their command.".into()
+        } else {
+            commands.join("\n")
+        },
         studies: distinct(manifests.iter().flat_map(|manifest| manifest.studies.iter().cloned())),
         shards: manifests.iter().flat_map(|manifest| manifest.shards.iter().copied()).collect(),
         sections: sections.into_iter().map(Kept::section).collect(),

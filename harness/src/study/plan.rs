@@ -4,6 +4,7 @@ use super::claim::Claim;
 use super::outline::{Outline, Points};
 use super::settings::Study;
 use super::task::Task;
+use crate::analysis::sample;
 use crate::error::usage;
 use crate::rows::Point;
 use crate::{Catalog, Entry, Kind, Result};
@@ -34,6 +35,7 @@ impl<'a> Plan<'a> {
         if study.title.chars().count() > MAX_TITLE || study.title.contains(char::is_control) {
             return Err(usage!("--title must be one line of at most {MAX_TITLE} characters."));
         }
+        sample::Plan { until: study.until, confidence: study.confidence, ..Default::default() }.check()?;
         for claim in &study.claims {
             Claim::parse(claim, &names(catalog)).map_err(|why| usage!("--claim: {why}"))?;
         }

@@ -68,7 +68,8 @@ impl Task<'_> {
     fn exact_mean(&self, progress: &dyn Progress) -> Result<Option<Expectation>> {
         let is_cheap = match (&self.entry.kind, self.b()) {
             (Kind::Messages(_), _) => true,
-            (Kind::Shared(_), None) => self.scheduler == Scheduler::Uniform && self.n <= 256,
+            // Without a view, the states grow exponentially.
+            (Kind::Shared(family), None) => self.n <= if family.at(self.n)?.has_view() { 256 } else { 4 },
             (Kind::Shared(_), Some(b)) => self.n <= 4 && b <= 8,
         };
         match is_cheap.then(|| self.entry.expect(self.n, self.scheduler, self.b(), progress)) {

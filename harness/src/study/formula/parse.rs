@@ -23,6 +23,8 @@ pub(super) struct Parser<'a> {
     tokens: Vec<(Token, Range<usize>)>,
     names: &'a [&'a str],
     depth: usize,
+    /// Whether the last atom ended in a bracket, so that a number may follow, as in `(n-1)2^n`.
+    after_bracket: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -30,7 +32,7 @@ impl<'a> Parser<'a> {
         if part.len() > MAX_LENGTH {
             return Err(Fault::new(part, format!("a formula may have at most {MAX_LENGTH} characters.")));
         }
-        let mut parser = Self { tokens: Vec::new(), names, depth: 0 };
+        let mut parser = Self { tokens: Vec::new(), names, depth: 0, after_bracket: false };
         for (token, place) in token::split(text, part)?.into_iter().rev() {
             match token {
                 // `bn^2` is b·n², as in the papers.
@@ -100,14 +102,14 @@ impl<'a> Parser<'a> {
                 last = Operation::Divide;
             } else {
                 match self.peek().0 {
-                    Token::Number(_) => {
+                    Token::Number(_) if !self.after_bracket => {
                         return Err(self.fault("a sign, such as `*`, is missing before this."));
                     }
-                    Token::Name(_) | Token::Sign('(' | '⌈' | '⌊') if last == Operation::Divide => {
+                    ref next if !begins_atom(next) => return Ok(term),
+                    _ if last == Operation::Divide => {
                         return Err(self.fault("is this above or below the line? Write x/(2n) or (x/2)n."));
                     }
-                    Token::Name(_) | Token::Sign('(' | '⌈' | '⌊') => {}
-                    _ => return Ok(term),
+                    _ => {}
                 }
             }
             term = Term::Apply(last, vec![term, self.signed()?]);
@@ -145,10 +147,11 @@ impl<'a> Parser<'a> {
 
     fn atom(&mut self) -> Result<Term, Fault> {
         let (token, place) = self.peek().clone();
-        if !matches!(token, Token::Number(_) | Token::Name(_) | Token::Sign('(' | '⌈' | '⌊')) {
+        if !begins_atom(&token) {
             return Err(self.fault("a number or a name is missing here."));
         }
         self.tokens.pop();
+        self.after_bracket = false;
         match token {
             Token::Number(number) => Ok(Term::Number(number)),
             Token::Name(name) => self.named(&name, place),
@@ -166,6 +169,7 @@ impl<'a> Parser<'a> {
 
     fn close(&mut self, closer: char, opened: Range<usize>) -> Result<(), Fault> {
         if self.take(closer) {
+            self.after_bracket = true;
             return Ok(());
         }
         Err(match self.peek().0 {
@@ -207,4 +211,8 @@ impl<'a> Parser<'a> {
         let known = self.names.iter().copied().chain(FUNCTIONS.iter().map(|function| function.0));
         Err(Fault::new(place, format!("`{name}` has no meaning here. {}", input::suggest(name, known))))
     }
+}
+
+fn begins_atom(token: &Token) -> bool {
+    matches!(token, Token::Number(_) | Token::Name(_) | Token::Sign('(' | '⌈' | '⌊'))
 }

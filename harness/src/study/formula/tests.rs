@@ -27,6 +27,7 @@ fn formulas_mean_what_a_mathematician_means() {
         "2n(n-1) == 40",
         "(n-1)(n+1) == 24",
         "2n^2 == 50",
+        "(n-1)2^n == 128",
         "bn^2 == 200",
         "b − 2·N² ≤ -42 ≤ b - 2n**2",
         "12/2/3 == 2",
