@@ -66,16 +66,15 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         Some((outcome, found.witness(outcome)?))
     };
     let describe = |found: &Cheating| {
-        let count = |outcome| found.vectors_with(outcome).len();
         row![
             "strategy" => found.strategy,
             "cheater" => found.seat,
             "invisible" => found.invisible(),
-            "gains" => count(Outcome::Gain),
-            "alarms" => count(Outcome::Alarm),
-            "splits" => count(Outcome::Split),
-            "hangs" => count(Outcome::Hang),
-            "third_winners" => count(Outcome::ThirdWinner),
+            "gains" => found.count(Outcome::Gain),
+            "alarms" => found.count(Outcome::Alarm),
+            "splits" => found.count(Outcome::Split),
+            "hangs" => found.count(Outcome::Hang),
+            "third_winners" => found.count(Outcome::ThirdWinner),
             "vectors" => found.vectors,
             "private_bits" => found.private_bits,
             "honest_bits" => found.honest_bits,

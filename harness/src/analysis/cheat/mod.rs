@@ -59,7 +59,12 @@ pub struct Cheating {
 }
 
 impl Cheating {
-    /// The vectors of intentions on which some start and fair schedule lead to `outcome`.
+    /// The number of vectors of intentions on which some start and fair schedule lead to `outcome`.
+    pub fn count(&self, outcome: Outcome) -> u64 {
+        self.failure(outcome).map_or(0, |failure| failure.vector_count)
+    }
+
+    /// Those vectors, up to the first 100,000.
     pub fn vectors_with(&self, outcome: Outcome) -> &[Vec<u32>] {
         self.failure(outcome).map_or(&[], |failure| &failure.vectors)
     }

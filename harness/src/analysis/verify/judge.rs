@@ -51,7 +51,7 @@ impl Judge<'_> {
             );
             (what, Shows::Livelock { stem })
         };
-        Some(self.failure(what, Some(self.witness(self.start(origin), visitors, shows)), &traps.groups))
+        Some(self.failure(what, self.witness(self.start(origin), visitors, shows), traps))
     }
 
     pub(super) fn view(&self) -> Option<Failure> {
@@ -61,7 +61,7 @@ impl Judge<'_> {
             None => flaw.what.into(),
         };
         let witness = self.run_to(flaw.place, &format!("the view is false: {}", flaw.what));
-        Some(self.failure(what, Some(witness), &[]))
+        Some(Failure::new(what, Some(witness)))
     }
 
     /// Each view must have as much weight among the representatives as it has among the starts.
@@ -69,7 +69,7 @@ impl Judge<'_> {
         let Plan { n, unknowns, groups, group_size, .. } = *self.plan;
         let fail = |what: String, start: Option<Start>| {
             let witness = start.map(|start| self.witness(start, Vec::new(), Shows::Prefix(what.clone())));
-            Some(self.failure(what, witness, &[]))
+            Some(Failure::new(what, witness))
         };
         let (mut tables, mut row, mut look) = (self.plan.model.tables(), vec![0; n + 1], vec![0; n + 2]);
         let mut weights = BTreeMap::<ViewKey, f64>::new();
@@ -123,13 +123,17 @@ impl Judge<'_> {
     }
 
     fn sighted(&self, sightings: &Sightings, what: &str) -> Option<Failure> {
-        Some(self.failure(what.into(), Some(self.run_to(sightings.first?, what)), &sightings.groups))
+        Some(self.failure(what.into(), self.run_to(sightings.first?, what), sightings))
     }
 
-    fn failure(&self, what: String, witness: Option<Witness>, groups: &[u64]) -> Failure {
+    fn failure(&self, what: String, witness: Witness, sightings: &Sightings) -> Failure {
         let vector = |group: &u64| self.start(group * self.plan.group_size).intentions;
-        let vectors = groups.iter().filter(|_| self.plan.by_intention).map(vector).collect();
-        Failure { what, witness, vectors }
+        let mut failure = Failure::new(what, Some(witness));
+        if self.plan.by_intention {
+            (failure.vector_count, failure.vectors) =
+                (sightings.count, sightings.groups.iter().map(vector).collect());
+        }
+        failure
     }
 
     /// Graphs are not kept. A second search numbers a group's states as the first did.

@@ -36,9 +36,17 @@ pub struct Failure {
     pub what: String,
     /// A shortest run that shows it, if one run can.
     pub witness: Option<Witness>,
-    /// The vectors of intentions on which a property or termination fails. Empty if runs forget
-    /// their intentions, since the vectors are then searched as one.
+    /// The number of vectors of intentions on which a property or termination fails. It is 0 if
+    /// runs forget their intentions, since the vectors are then searched as one.
+    pub vector_count: u64,
+    /// Those vectors, up to the first 100,000.
     pub vectors: Vec<Vec<u32>>,
+}
+
+impl Failure {
+    fn new(what: String, witness: Option<Witness>) -> Self {
+        Self { what, witness, vector_count: 0, vectors: Vec::new() }
+    }
 }
 
 /// What the search says of one check.
@@ -162,6 +170,9 @@ pub fn check_view(family: &Family, n: usize, max_states: u64) -> Result<bool> {
         Err(Error::Limit(_)) => return Ok(false),
         plan => plan?,
     };
+    if plan.declared.view == View::None {
+        return Ok(true);
+    }
     let survey = Survey::run(&plan, Scope::View)?;
     for (hint, failure) in view_failures(&Judge { plan: &plan, survey: &survey }) {
         if let Some(Failure { what, witness, .. }) = failure {
@@ -189,5 +200,5 @@ fn excess_memory(private_states: &[u64], declared: u64) -> Option<Failure> {
     let what = format!(
         "process {who} reaches {states} private states, which need {bits} bits, not the {declared} declared"
     );
-    (bits > declared).then_some(Failure { what, witness: None, vectors: Vec::new() })
+    (bits > declared).then(|| Failure::new(what, None))
 }

@@ -3,6 +3,9 @@
 use super::model::{Declared, Model};
 use crate::{Error, Instance, Progress, Result, Unknowns};
 
+/// The most processes of an exhaustive search.
+const MAX_PROCESSES: usize = 1024;
+
 /// When a search gives up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -70,11 +73,21 @@ impl<'a> Plan<'a> {
                 )));
             }
         };
+        if n > MAX_PROCESSES {
+            let what = format!("-n {n} is too large to search exhaustively. Use -n {MAX_PROCESSES} or less.");
+            return Err(Error::Limit(what));
+        }
         // Private memory is counted for each intention, which needs the vectors apart.
         let by_intention =
             protocol.declared_private_bits().is_some() || !forgets_intentions(&*model, unknowns, n);
         let groups = if by_intention { u64::from(unknowns.intentions).pow(n as u32) } else { 1 };
         let (declared, group_size) = (model.declared(), starts / groups);
+        if group_size > (limits.max_bytes() / (8 * n + 40)) as u64 {
+            progress.note(&format!(
+                "{group_size} starts must be held at once. Unless many are the same state, the search will stop at --max-memory {}.",
+                limits.max_memory
+            ));
+        }
         Ok(Self { name, n, model, declared, unknowns, limits, progress, by_intention, groups, group_size })
     }
 }

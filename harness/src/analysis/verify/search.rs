@@ -9,8 +9,8 @@ use hashbrown::HashTable;
 /// Where a search met something. The least place has the shortest run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
-    /// The steps from a start to `node`.
-    pub(super) depth: u32,
+    /// The length of the run: from a start to `node`, and then the `visitor`'s step.
+    pub(super) steps: u32,
     pub(super) group: u64,
     pub(super) node: u32,
     /// The next visitor, if it is his visit that matters.
@@ -94,6 +94,8 @@ pub(super) struct Searcher<'a> {
     violated: Vec<usize>,
     group: u64,
     max_states: usize,
+    /// The states between reports of progress: a power of two. Each costs about n².
+    news_every: usize,
 }
 
 impl<'a> Searcher<'a> {
@@ -110,6 +112,7 @@ impl<'a> Searcher<'a> {
             violated: Vec::new(),
             group: 0,
             max_states: 0,
+            news_every: ((1 << 22) / (n * n)).next_power_of_two().max(64),
         }
     }
 
@@ -185,7 +188,10 @@ impl<'a> Searcher<'a> {
             let mut next = node;
             if changed {
                 (row[0], row[who + 1]) = (step.shared, step.local);
-                next = match self.graph.states.find(row) {
+                // Visits that overwrite what told two starts apart lead where the previous state's did.
+                let guess = self.graph.successors(node.wrapping_sub(1)).get(who).copied();
+                let guess = guess.filter(|&guess| depth == 0 && self.graph.states.is(guess, row));
+                next = match guess.or_else(|| self.graph.states.find(row)) {
                     Some(known) => known,
                     None => {
                         self.tables.load(row);
@@ -197,7 +203,7 @@ impl<'a> Searcher<'a> {
                 row[who + 1] = local;
             }
             self.graph.successors.push(next);
-            let place = Place { depth, group: self.group, node, visitor: Some(who as u32) };
+            let place = Place { steps: depth + 1, group: self.group, node, visitor: Some(who as u32) };
             if changed != step.moved {
                 self.faults.false_visit.get_or_insert(place);
             }
@@ -215,12 +221,13 @@ impl<'a> Searcher<'a> {
         if self.graph.len() >= self.max_states {
             return Err(Cut::States);
         }
-        if self.graph.len() % 64 == 63 {
+        // Starts are alike in size, but a step may double a state's.
+        if depth > 0 || self.graph.len().is_multiple_of(64) {
             self.take_stock()?;
         }
         let node = self.graph.states.push(row);
         self.tables.inspect(&mut self.looks.draft, &mut self.violated);
-        let place = Place { depth, group: self.group, node, visitor: None };
+        let place = Place { steps: depth, group: self.group, node, visitor: None };
         self.graph.looks.push(self.looks.intern_draft(place));
         while let Some(index) = self.violated.pop() {
             self.faults.properties[index].get_or_insert(place);
@@ -228,14 +235,26 @@ impl<'a> Searcher<'a> {
         Ok(node)
     }
 
-    #[cold]
     fn take_stock(&self) -> Result<(), Cut> {
-        if self.graph.len() % (1 << 18) == (1 << 18) - 1 {
-            self.plan.progress.status(&format!("searching: {} states", self.graph.len()));
+        let (plan, states) = (self.plan, self.graph.len());
+        if states > 0 && states & (self.news_every - 1) == 0 {
+            plan.progress
+                .status(&format!("searching `{}` at n = {}: {states} states held", plan.name, plan.n));
         }
-        let steps = 32 * self.step_count + 96 * self.steps.len();
-        let bytes = steps + self.tables.bytes() + self.looks.bytes() + self.graph.bytes();
-        if bytes > self.plan.limits.max_bytes() { Err(Cut::Memory) } else { Ok(()) }
+        if self.lasting_bytes() + self.graph.bytes() > plan.limits.max_bytes() {
+            Err(Cut::Memory)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether what earlier groups left behind might crowd out the next one.
+    pub(super) fn is_crowded(&self) -> bool {
+        self.lasting_bytes() > self.plan.limits.max_bytes() / 4
+    }
+
+    fn lasting_bytes(&self) -> usize {
+        32 * self.step_count + 96 * self.steps.len() + self.tables.bytes() + self.looks.bytes()
     }
 
     #[inline]

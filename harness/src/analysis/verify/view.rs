@@ -95,12 +95,12 @@ impl Evidence {
     }
 }
 
-/// A visit whose consequences are already in the evidence, from no deeper than `depth`.
+/// A visit whose consequences are already in the evidence, with a run of at most `steps`.
 #[derive(Clone, Copy)]
 struct Recorded {
     next: u32,
     moved: bool,
-    depth: u32,
+    steps: u32,
 }
 
 /// The looks that one thread has met.
@@ -146,12 +146,12 @@ impl Looks {
                 self.starts.push((0, u64::MAX));
                 self.depths.push(u32::MAX);
                 self.recorded
-                    .resize(self.starts.len() * self.n, Recorded { next: 0, moved: false, depth: u32::MAX });
+                    .resize(self.starts.len() * self.n, Recorded { next: 0, moved: false, steps: u32::MAX });
                 self.looks.push(&self.draft)
             });
         }
-        if self.kind != View::None && place.depth < self.depths[self.latest as usize] {
-            self.depths[self.latest as usize] = place.depth;
+        if self.kind != View::None && place.steps < self.depths[self.latest as usize] {
+            self.depths[self.latest as usize] = place.steps;
             self.evidence.record((view_of(&self.draft), None), Answer::Finished(self.draft[0] == 1), place);
         }
         self.latest
@@ -167,9 +167,9 @@ impl Looks {
     #[inline]
     pub(super) fn observe(&mut self, look: u32, who: usize, moved: bool, next: u32, place: Place) {
         let recorded = &mut self.recorded[look as usize * self.n + who];
-        let is_news = (recorded.next, recorded.moved) != (next, moved) || place.depth < recorded.depth;
+        let is_news = (recorded.next, recorded.moved) != (next, moved) || place.steps < recorded.steps;
         if is_news && self.kind != View::None {
-            *recorded = Recorded { next, moved, depth: place.depth };
+            *recorded = Recorded { next, moved, steps: place.steps };
             self.record_visit(look, who, moved, next, place);
         }
     }
