@@ -47,7 +47,9 @@ impl Judge<'_> {
         } else {
             visitors.extend(fair_loop(&graph, &trap));
             let what = format!(
-                "livelock: the steps after the first {stem} include everybody and can repeat for ever"
+                "livelock: steps {} to {} include everybody and can repeat for ever",
+                stem + 1,
+                visitors.len()
             );
             (what, Shows::Livelock { stem })
         };
