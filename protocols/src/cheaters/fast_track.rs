@@ -6,11 +6,10 @@
 //! can reserve it.
 
 use super::leaders::{LEADER, is_losing, landslide, pack, unpack, visit_forging};
-use super::{Mind, Strategy};
+use super::{Relay, RelayMind, Strategy};
 use crate::bits::Bits;
-use crate::cheat_resistant::ByBit;
 use crate::election::{Act, Rules, tally, winner};
-use crate::handshake::{Handshake, Memory, Phase, Poll, Signal};
+use crate::handshake::{Phase, Poll, Signal};
 
 /// He acts on his notes as an honest leader would.
 const PLAIN: u64 = 0;
@@ -23,18 +22,12 @@ const CATCHING_UP: u64 = 3;
 
 pub(super) struct FastTrack;
 
-impl Strategy<Handshake<ByBit>> for FastTrack {
+impl Strategy<Relay> for FastTrack {
     fn seat(&self, _: usize) -> usize {
         LEADER
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         use {Phase::*, Signal::*};
         let (n, last_round, memory) = (rules.cardinals(), rules.0.rounds() - 1, &mut mind.memory);
         match (mind.plan, memory.phase, *switches) {

@@ -1,11 +1,10 @@
 //! Leaders who collect honestly and then send a false message.
 
-use super::{Mind, Strategy};
+use super::{Polling, PollingMind, Relay, RelayMind, Strategy};
 use crate::bits::{self, Bits};
-use crate::cheat_resistant::ByBit;
 use crate::election::{Act, Rules, tally};
 use crate::handshake::{Handshake, Memory, Phase, Poll, Signal};
-use crate::two_switch::{ByCandidate, Count};
+use crate::two_switch::Count;
 
 pub(super) const LEADER: usize = 0;
 
@@ -56,18 +55,12 @@ pub(super) fn landslide(n: usize, truth: &Bits, favourite: u32, spared: usize) -
 
 pub(super) struct Dictator;
 
-impl Strategy<Handshake<ByCandidate>> for Dictator {
+impl Strategy<Polling> for Dictator {
     fn seat(&self, _: usize) -> usize {
         LEADER
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByCandidate>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Count>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Polling, favourite: u32, mind: &mut PollingMind, switches: &mut Signal) -> Act {
         visit_forging(rules, favourite, &mut mind.memory, switches, |count, _| Count {
             best: favourite,
             ..*count
@@ -77,18 +70,12 @@ impl Strategy<Handshake<ByCandidate>> for Dictator {
 
 pub(super) struct Forger;
 
-impl Strategy<Handshake<ByBit>> for Forger {
+impl Strategy<Relay> for Forger {
     fn seat(&self, _: usize) -> usize {
         LEADER
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         let forge = |truth: &Bits, _| landslide(rules.cardinals(), truth, favourite, LEADER);
         visit_forging(rules, favourite, &mut mind.memory, switches, forge)
     }
@@ -96,19 +83,13 @@ impl Strategy<Handshake<ByBit>> for Forger {
 
 pub(super) struct Guesser;
 
-impl Strategy<Handshake<ByBit>> for Guesser {
+impl Strategy<Relay> for Guesser {
     fn seat(&self, _: usize) -> usize {
         LEADER
     }
 
     /// He guesses that the receivers come in numerical order.
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         let n = rules.cardinals();
         let forge = |truth: &Bits, served| landslide(n, truth, favourite, (served + 1) % n);
         visit_forging(rules, favourite, &mut mind.memory, switches, forge)

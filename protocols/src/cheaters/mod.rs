@@ -34,7 +34,15 @@ mod rigged;
 pub use rigged::{NO_ALARM, NO_GAIN, NO_SPLIT, NO_THIRD_WINNER, Rigged};
 
 use crate::election::{Act, Election, Rules};
-use crate::{About, cheat_resistant, two_switch};
+use crate::handshake::{Handshake, Memory};
+use crate::{About, bits::Bits, cheat_resistant, two_switch};
+
+/// The rules of `two-switch`.
+type Polling = Handshake<two_switch::ByCandidate>;
+type PollingMind = Mind<Memory<two_switch::Count>>;
+/// The rules of `cheat-resistant`.
+type Relay = Handshake<cheat_resistant::ByBit>;
+type RelayMind = Mind<Memory<Bits>>;
 
 /// A replacement for one cardinal's step function under the rules `R`.
 ///

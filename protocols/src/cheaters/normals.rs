@@ -1,11 +1,9 @@
 //! Cheaters who do not lead. Each is the last cardinal.
 
-use super::{Mind, Strategy};
-use crate::bits::{self, Bits};
-use crate::cheat_resistant::ByBit;
+use super::{Mind, Polling, PollingMind, Relay, RelayMind, Strategy};
+use crate::bits;
 use crate::election::{Act, Rules};
-use crate::handshake::{Handshake, Memory, Phase, Signal};
-use crate::two_switch::{ByCandidate, Count};
+use crate::handshake::{Phase, Signal};
 
 fn visit_honestly<R: Rules>(
     rules: &R,
@@ -18,20 +16,14 @@ fn visit_honestly<R: Rules>(
 
 pub(super) struct Flipper;
 
-impl Strategy<Handshake<ByCandidate>> for Flipper {
+impl Strategy<Polling> for Flipper {
     fn seat(&self, n: usize) -> usize {
         n - 1
     }
 
     /// The turn that he lets pass proves that the round is open, and it cannot close without him. So
     /// any 0 that he then sees is an answer about his favourite.
-    fn visit(
-        &self,
-        rules: &Handshake<ByCandidate>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Count>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Polling, favourite: u32, mind: &mut PollingMind, switches: &mut Signal) -> Act {
         const HONEST: u64 = 0;
         const FLIPPING: u64 = 1;
         let is_his_turn = mind.memory.phase == Phase::Answering { round: favourite }
@@ -51,36 +43,24 @@ impl Strategy<Handshake<ByCandidate>> for Flipper {
 
 pub(super) struct Liar;
 
-impl Strategy<Handshake<ByBit>> for Liar {
+impl Strategy<Relay> for Liar {
     fn seat(&self, n: usize) -> usize {
         n - 1
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         visit_honestly(rules, (favourite + 1) % rules.cardinals() as u32, mind, switches)
     }
 }
 
 pub(super) struct Stuffer;
 
-impl Strategy<Handshake<ByBit>> for Stuffer {
+impl Strategy<Relay> for Stuffer {
     fn seat(&self, n: usize) -> usize {
         n - 1
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         let phase = mind.memory.phase;
         let act = visit_honestly(rules, favourite, mind, switches);
         if let (Phase::Answering { round }, Act::Move) = (phase, act) {
@@ -92,18 +72,12 @@ impl Strategy<Handshake<ByBit>> for Stuffer {
 
 pub(super) struct Tamperer;
 
-impl Strategy<Handshake<ByBit>> for Tamperer {
+impl Strategy<Relay> for Tamperer {
     fn seat(&self, n: usize) -> usize {
         n - 1
     }
 
-    fn visit(
-        &self,
-        rules: &Handshake<ByBit>,
-        favourite: u32,
-        mind: &mut Mind<Memory<Bits>>,
-        switches: &mut Signal,
-    ) -> Act {
+    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
         const LURKING: u64 = 0;
         const SPENT: u64 = 1;
         match (mind.plan, mind.memory.phase, *switches) {
