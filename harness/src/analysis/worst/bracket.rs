@@ -2,7 +2,7 @@
 
 use super::adversary::{Play, Script};
 use super::budget::{Budget, Spent};
-use super::game::Position;
+use super::joint_ceiling::joint_ceiling;
 use super::order_ceiling::{Grain, OrderCeiling};
 use super::plain_ceiling::plain_ceiling;
 use super::search::Search;
@@ -175,14 +175,8 @@ impl<'a> Part<'a> {
     fn find_ceiling(&mut self, openings: &[Opening], budget: &mut Budget) {
         for grain in [Grain::Fine, Grain::Coarse] {
             let mut ceiling = OrderCeiling::new(self.segment, grain);
-            let highest = budget.lend(budget.left() / 3, |budget| {
-                openings.iter().try_fold(0, |highest, opening| {
-                    let start = Position::settled(self.segment, opening.node, Word::of(&opening.wheel), 0);
-                    Ok::<_, Spent>(
-                        highest.max(u64::from(start.steps) + ceiling.solve(start.node, &start.word, budget)?),
-                    )
-                })
-            });
+            let floor = self.stages[0].best.steps;
+            let highest = budget.lend(budget.left() / 2, |budget| joint_ceiling(self.segment, self.b, openings, floor, &mut ceiling, budget));
             if let Ok(highest) = highest {
                 self.stages.iter_mut().for_each(|stage| stage.upper = stage.upper.min(highest));
                 self.ceiling = Some(ceiling);

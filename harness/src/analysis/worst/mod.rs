@@ -6,6 +6,7 @@ mod budget;
 mod evidence;
 mod exhaustive;
 mod game;
+mod joint_ceiling;
 mod memo;
 mod most_moves;
 mod most_steps;

@@ -14,6 +14,11 @@ struct Latest {
 
 /// No b-bounded run through the acyclic `segment` is longer than this.
 pub(super) fn plain_ceiling(segment: &Segment, b: u64) -> u64 {
+    latest_moves(segment, b, |_, _| {})
+}
+
+/// The same, telling `see` the latest step at which each node is left.
+pub(super) fn latest_moves(segment: &Segment, b: u64, mut see: impl FnMut(Node, u64)) -> u64 {
     let mut reached = BTreeMap::<Node, Latest>::new();
     let opening = |node| Latest { now: 0, deadlines: smallvec![b + 1; segment.form(node).counts.len()] };
     match &segment.entry {
@@ -30,6 +35,7 @@ pub(super) fn plain_ceiling(segment: &Segment, b: u64) -> u64 {
             return latest.now;
         }
         let (form, moment) = (segment.form(node), latest_move(segment.form(node), &latest));
+        see(node, moment);
         for (step, target) in segment.moves(node) {
             let next = reached.entry(target).or_default();
             next.now = next.now.max(moment);
