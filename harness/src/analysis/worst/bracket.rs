@@ -11,11 +11,13 @@ use super::wheel::{Opening, Wheel};
 use super::word::Word;
 use crate::Progress;
 use rayon::prelude::*;
+use std::cmp::Reverse;
 
+/// Searches take at most this fraction of the work: a search that is not over soon rarely ends.
+const SEARCH_SHARE: u64 = 3;
 /// Each search is this many times as wide as the last.
 const WIDENING: usize = 8;
-/// The most openings that a search starts from, and that the greedy adversary tries.
-const MOST_OPENINGS: usize = 1 << 20;
+/// The greedy adversary tries further openings only until it has made about this many choices.
 const MOST_GREEDY_MOVES: usize = 1 << 20;
 
 /// The best run through each segment in turn, and the sum of the segments' ceilings.
@@ -24,10 +26,9 @@ pub(super) struct Bracket {
     pub(super) plays: Vec<(usize, Play)>,
     /// Indexes into `plays`, in the order of the run.
     pub(super) run: Vec<usize>,
-    pub(super) lower: u64,
     pub(super) upper: u64,
-    /// Whether every segment is solved. The ends may then still differ, if the best runs do not fit together.
-    pub(super) settled: bool,
+    /// Whether the ends differ only because the segments' longest runs cannot follow one another.
+    pub(super) ill_fitting: bool,
 }
 
 /// One segment from some openings.
@@ -50,20 +51,17 @@ struct Part<'a> {
     /// The first stage covers every way to enter. Others start from wheels that a real run left.
     stages: Vec<Stage>,
     ceiling: Option<OrderCeiling<'a>>,
-    ceiling_tried: bool,
     exhausted: bool,
 }
 
 pub(super) fn narrow(cuts: &Cuts, n: usize, b: u64, budget: &mut Budget, progress: &dyn Progress) -> Bracket {
     let mut parts: Vec<Part> = cuts.segments.par_iter().map(|segment| Part::new(segment, n, b)).collect();
     cuts.sequence.iter().for_each(|&index| parts[index].repeats += 1);
-    loop {
-        let run = chain(cuts, &mut parts);
-        let lower = run.iter().map(|&(part, stage)| parts[part].stages[stage].best.steps).sum();
-        let upper = parts.iter().map(|part| part.repeats * part.stages[0].upper).sum();
-        progress.status(&format!("between {lower} and {upper}"));
+    let show = |parts: &mut [Part]| {
+        let ends = Ends::of(cuts, parts);
+        progress.status(&format!("between {} and {}", ends.lower, ends.upper));
         if std::env::var("CONCLAVE_TRACE").is_ok() {
-            for p in &parts {
+            for p in parts.iter() {
                 eprint!(
                     "[{}x{} {:?} {}] ",
                     p.repeats,
@@ -75,48 +73,64 @@ pub(super) fn narrow(cuts: &Cuts, n: usize, b: u64, budget: &mut Budget, progres
                     p.ceiling.as_ref().map_or(0, |c| c.bytes() >> 10)
                 );
             }
-            eprintln!("work {}", budget.used);
+            eprintln!();
         }
-        let mut open: Vec<&mut Part> =
-            parts.iter_mut().filter(|part| !part.exhausted && !part.is_solved()).collect();
-        if lower == upper || open.is_empty() {
-            return gather(&parts, &run, lower, upper);
+        ends
+    };
+    let mut ends = show(&mut parts);
+    let mut widest_first: Vec<usize> = (0..parts.len()).filter(|&index| parts[index].is_open()).collect();
+    widest_first.sort_by_key(|&index| Reverse(parts[index].gap()));
+    for index in widest_first {
+        let held = parts.iter().map(Part::bytes).sum();
+        budget.lend(budget.left(), held, |budget| parts[index].find_ceiling(budget));
+        ends = show(&mut parts);
+    }
+    let mut left = budget.left().min((budget.used + budget.left()) / SEARCH_SHARE);
+    while ends.lower < ends.upper {
+        let held = parts.iter().map(Part::bytes).sum();
+        let mut open: Vec<&mut Part> = parts.iter_mut().filter(|part| part.is_open()).collect();
+        if open.is_empty() {
+            break;
         }
-        let share = budget.share(open.len());
-        let alone = open.len() == 1;
-        let improve = |part: &mut &mut Part| {
-            let mut budget = share;
-            part.exhausted = part.improve(&mut budget, alone).is_err();
-            if part.exhausted || part.is_solved() {
-                part.ceiling = None;
-            }
-            budget.used
+        let share = budget.share(left, held, open.len());
+        let used = open.par_iter_mut().map(|part| part.search(share)).sum();
+        (budget.used, left) = (budget.used + used, left.saturating_sub(used));
+        ends = show(&mut parts);
+    }
+    gather(&parts, &ends)
+}
+
+struct Ends {
+    /// The part and the stage of each segment in the longest run found.
+    run: Vec<(usize, usize)>,
+    lower: u64,
+    upper: u64,
+}
+
+impl Ends {
+    /// Chains the segments' best runs, each from the wheel that the last one left.
+    fn of(cuts: &Cuts, parts: &mut [Part]) -> Self {
+        let mut wheel: Option<Wheel> = None;
+        let link = |&index: &usize| {
+            let stage = wheel.take().map_or(0, |wheel| parts[index].stage_from(wheel));
+            wheel = Some(parts[index].stages[stage].best.end.clone());
+            (index, stage)
         };
-        budget.used += open.par_iter_mut().map(improve).sum::<u64>();
+        let run: Vec<_> = cuts.sequence.iter().map(link).collect();
+        let lower = run.iter().map(|&(part, stage)| parts[part].stages[stage].best.steps).sum();
+        Self { run, lower, upper: parts.iter().map(|part| part.repeats * part.stages[0].upper).sum() }
     }
 }
 
-/// The stage of each segment in a real run, in which each starts from the wheel that the last left.
-fn chain(cuts: &Cuts, parts: &mut [Part]) -> Vec<(usize, usize)> {
-    let mut wheel: Option<Wheel> = None;
-    let link = |&index: &usize| {
-        let stage = wheel.take().map_or(0, |wheel| parts[index].stage_from(wheel));
-        wheel = Some(parts[index].stages[stage].best.end.clone());
-        (index, stage)
-    };
-    cuts.sequence.iter().map(link).collect()
-}
-
-fn gather(parts: &[Part], run: &[(usize, usize)], lower: u64, upper: u64) -> Bracket {
-    let mut used = run.to_vec();
+fn gather(parts: &[Part], ends: &Ends) -> Bracket {
+    let mut used = ends.run.clone();
     used.sort_unstable();
     used.dedup();
     Bracket {
         plays: used.iter().map(|&(part, stage)| (part, parts[part].stages[stage].best.clone())).collect(),
-        run: run.iter().map(|link| used.partition_point(|other| other < link)).collect(),
-        lower,
-        upper,
-        settled: parts.iter().all(Part::is_solved),
+        run: ends.run.iter().map(|link| used.partition_point(|other| other < link)).collect(),
+        upper: ends.upper,
+        ill_fitting: ends.lower < ends.upper && parts.iter().all(Part::is_solved),
     }
 }
 
@@ -133,7 +147,7 @@ impl<'a> Part<'a> {
             }
         }
         let stages = vec![Stage::new(None, best.expect("every segment has an opening"), upper)];
-        Self { segment, n, b, repeats: 0, stages, ceiling: None, ceiling_tried: false, exhausted: false }
+        Self { segment, n, b, repeats: 0, stages, ceiling: None, exhausted: false }
     }
 
     fn is_solved(&self) -> bool {
@@ -149,40 +163,59 @@ impl<'a> Part<'a> {
         })
     }
 
-    /// Takes one step: the order ceiling first, and then a wider search each time.
-    fn improve(&mut self, budget: &mut Budget, alone: bool) -> Result<(), Spent> {
-        let _ = alone;
+    fn is_open(&self) -> bool {
+        !self.exhausted && !self.is_solved()
+    }
+
+    /// What it adds to the width of the bracket.
+    fn gap(&self) -> u64 {
+        self.repeats * (self.stages[0].upper - self.stages[0].best.steps)
+    }
+
+    fn bytes(&self) -> usize {
+        self.ceiling.as_ref().map_or(0, OrderCeiling::bytes)
+    }
+
+    /// The openings that cover every way to enter, if searching from them is possible.
+    fn openings(&self, budget: &Budget) -> Result<Vec<Opening>, Spent> {
         if !Word::suits(self.segment, self.b) {
             return Err(Spent);
         }
-        let most = MOST_OPENINGS.min(budget.left() as usize / self.n);
+        let most = budget.left().min(budget.bytes / 256) as usize / self.n;
         let all: Vec<Opening> = Opening::all(self.segment, self.n, self.b).take(most + 1).collect();
-        if all.len() > most {
-            return Err(Spent);
-        }
-        if !std::mem::replace(&mut self.ceiling_tried, true) {
-            self.find_ceiling(&all, budget);
-            return Ok(());
-        }
-        for stage in self.stages.iter_mut().filter(|stage| !stage.is_solved()) {
-            let openings =
-                stage.wheel.clone().map_or_else(|| all.clone(), |wheel| vec![Opening::at_cut(wheel)]);
-            stage.search(self.segment, &openings, self.ceiling.as_mut(), budget)?;
-        }
-        Ok(())
+        if all.len() > most { Err(Spent) } else { Ok(all) }
     }
 
-    fn find_ceiling(&mut self, openings: &[Opening], budget: &mut Budget) {
-        for grain in [Grain::Fine, Grain::Coarse] {
-            let mut ceiling = OrderCeiling::new(self.segment, grain);
+    fn find_ceiling(&mut self, budget: &mut Budget) {
+        let Ok(openings) = self.openings(budget) else { return };
+        // A coarse ceiling leaves searches too much room, so it is worth less work than a fine one.
+        for (grain, eighths) in [(Grain::Fine, 7), (Grain::Coarse, 2)] {
+            let Some(mut ceiling) = OrderCeiling::new(self.segment, grain) else { return };
             let floor = self.stages[0].best.steps;
-            let highest = budget.lend(budget.left() / 2, |budget| joint_ceiling(self.segment, self.b, openings, floor, &mut ceiling, budget));
-            if let Ok(highest) = highest {
+            let joint =
+                |budget: &mut _| joint_ceiling(self.segment, self.b, &openings, floor, &mut ceiling, budget);
+            if let Ok(highest) = budget.lend(budget.left() / 8 * eighths, 0, joint) {
                 self.stages.iter_mut().for_each(|stage| stage.upper = stage.upper.min(highest));
-                self.ceiling = Some(ceiling);
+                self.ceiling = Some(ceiling).filter(|_| !self.is_solved());
                 return;
             }
         }
+    }
+
+    /// Searches each open stage once, more widely than before. Returns the work used.
+    fn search(&mut self, mut budget: Budget) -> u64 {
+        budget.bytes += self.bytes() as u64;
+        let searched = self.openings(&budget).and_then(|all| {
+            self.stages.iter_mut().filter(|stage| !stage.is_solved()).try_for_each(|stage| {
+                let own = stage.wheel.clone().map(|wheel| vec![Opening::at_cut(wheel)]);
+                stage.search(self.segment, own.as_ref().unwrap_or(&all), self.ceiling.as_mut(), &mut budget)
+            })
+        });
+        self.exhausted = searched.is_err();
+        if !self.is_open() {
+            self.ceiling = None;
+        }
+        budget.used
     }
 }
 

@@ -11,7 +11,7 @@ pub(super) struct Spent;
 pub(super) struct Budget {
     /// The states that may be examined.
     work: u64,
-    bytes: u64,
+    pub(super) bytes: u64,
     pub(super) used: u64,
     next_check: u64,
 }
@@ -39,14 +39,14 @@ impl Budget {
         Ok(())
     }
 
-    /// What is left, for each of `parts` that run side by side.
-    pub(super) fn share(&self, parts: usize) -> Self {
-        Self::new(self.left() / parts as u64, self.bytes / parts as u64)
+    /// `work` and the memory not `held`, for each of `parts` that run side by side.
+    pub(super) fn share(&self, work: u64, held: usize, parts: usize) -> Self {
+        Self::new(work.min(self.left()) / parts as u64, self.bytes.saturating_sub(held as u64) / parts as u64)
     }
 
-    /// Runs `job` on at most `work` of what is left.
-    pub(super) fn lend<T>(&mut self, work: u64, job: impl FnOnce(&mut Self) -> T) -> T {
-        let mut part = Self::new(work.min(self.left()), self.bytes);
+    /// Runs `job` on at most `work` of what is left, and the memory not `held`.
+    pub(super) fn lend<T>(&mut self, work: u64, held: usize, job: impl FnOnce(&mut Self) -> T) -> T {
+        let mut part = self.share(work, held, 1);
         let result = job(&mut part);
         self.used += part.used;
         result

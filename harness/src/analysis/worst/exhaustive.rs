@@ -2,12 +2,12 @@
 
 use super::adversary::{Adversary, Script};
 use super::budget::Budget;
-use super::game::{Position, calls_of};
-use super::memo::{Game, Memo, Stop};
+use super::game::{calls_of, choices, choose, open};
+use super::memo::{Cell, Game, Memo, Stop};
 use super::player::{Call, Player};
 use super::segment::Segment;
 use super::wheel::Opening;
-use super::word::{Run, Word, choices};
+use super::word::{Run, Word};
 use crate::graph::Node;
 use std::cell::RefCell;
 
@@ -24,23 +24,28 @@ pub(super) enum Ending {
 struct Wheels<'a>(&'a Segment);
 
 impl Game for Wheels<'_> {
-    type Value = u64;
-    /// The class chosen, and the steps to the next choice.
-    type Edge = (u32, u32);
+    /// The steps to the next choice.
+    type Edge = u32;
 
-    fn options(&self, node: Node, runs: &[Run], mut option: impl FnMut(Self::Edge, Option<(Node, &[Run])>)) {
-        for class in choices(runs, self.0.form(node)).0 {
-            let next = Position::after(self.0, node, runs, class);
-            option((class, next.steps), (next.node != self.0.exit()).then_some((next.node, &next.word)));
-        }
+    fn option(
+        &self,
+        node: Node,
+        runs: &[Run],
+        from: u32,
+        next: &mut Word,
+    ) -> Option<(u32, u32, Option<Node>)> {
+        let class = choices(self.0, node, runs).find(|&class| class >= from)?;
+        let (target, steps) = choose(self.0, node, runs, class, next);
+        Some((class, steps, (target != self.0.exit()).then_some(target)))
     }
 
-    fn back(&self, _: Node, _: &[Run], (_, steps): Self::Edge, after: Option<u64>) -> u64 {
-        u64::from(steps) + after.unwrap_or(0)
+    fn back(&self, _: Node, _: &[Run], steps: u32, after: Option<u32>, best: Option<u32>) -> u32 {
+        steps.saturating_add(after.unwrap_or(0)).max(best.unwrap_or(0))
     }
 
-    fn join(&self, _: &[Run], a: u64, b: u64) -> u64 {
-        a.max(b)
+    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
+        key.extend_from_slice(runs);
+        Some(Cell { index: 0, row_length: 1 })
     }
 }
 
@@ -50,42 +55,50 @@ pub(super) fn longest(segment: &Segment, n: usize, b: u64, budget: &mut Budget) 
         return Ending::Spent;
     }
     let (game, mut memo) = (Wheels(segment), Memo::new(segment.exit()));
-    let script = |opening: Opening, line: &[u32]| Script {
-        calls: calls_of(segment, opening.node, Word::of(&opening.wheel), line),
-        opening,
-    };
-    let mut best: Option<(u64, Opening, Position)> = None;
+    let mut best: Option<(u64, Opening)> = None;
     for opening in Opening::all(segment, n, b) {
-        let start = Position::settled(segment, opening.node, Word::of(&opening.wheel), 0);
-        let solved = budget.spend(1, || memo.bytes()).map_err(Stop::from);
-        match solved.and_then(|()| memo.solve(&game, start.node, &start.word, budget)) {
-            Ok(rest) if best.as_ref().is_some_and(|best| best.0 >= rest + u64::from(start.steps)) => {}
-            Ok(rest) => best = Some((rest + u64::from(start.steps), opening, start)),
+        let (word, came) = open(segment, &opening);
+        let allowed = budget.spend(1, || memo.bytes()).map_err(Stop::from);
+        match allowed.and_then(|()| memo.solve(&game, opening.node, &word, budget)) {
+            Ok(rest) => {
+                let steps = u64::from(came) + u64::from(rest);
+                best = best.filter(|best| best.0 >= steps).or(Some((steps, opening)));
+            }
             Err(Stop::Spent) => return Ending::Spent,
-            Err(Stop::Cycle { line, stem }) => {
+            Err(Stop::Cycle { mut line, stem }) => {
                 // Forced visits are listed before their choice, so the loop starts one choice further on.
-                let mut line: Vec<u32> = line.into_iter().map(|(class, _)| class).collect();
                 line.push(line[stem]);
-                let stem = script(opening.clone(), &line[..=stem]).calls.len();
-                return Ending::Livelock { script: script(opening, &line), stem };
+                let (calls, stem) =
+                    (calls_of(segment, &opening, &line), calls_of(segment, &opening, &line[..=stem]).len());
+                return Ending::Livelock { script: Script { opening, calls }, stem };
             }
         }
     }
-    let Some((_, opening, mut at)) = best else { return Ending::Spent };
-    let mut line = Vec::new();
-    while at.node != segment.exit() {
-        let next = choices(&at.word, segment.form(at.node))
-            .0
-            .map(|class| (class, Position::after(segment, at.node, &at.word, class)));
-        let rest = |next: &Position| {
-            if next.node == segment.exit() { None } else { memo.get(next.node, &next.word) }
+    best.map_or(Ending::Spent, |(_, opening)| {
+        Ending::Run(Script {
+            calls: calls_of(segment, &opening, &best_line(&game, &memo, &opening)),
+            opening,
+        })
+    })
+}
+
+/// The choices of a longest run from an opening that has been solved.
+fn best_line<'a>(game: &Wheels<'a>, memo: &Memo<Wheels<'a>>, opening: &Opening) -> Vec<u32> {
+    let (segment, mut node, mut line) = (game.0, opening.node, Vec::new());
+    let (mut word, mut next, mut key) = (open(segment, opening).0, Word::default(), Vec::new());
+    while node != segment.exit() {
+        let length = |&class: &u32| match choose(segment, node, &word, class, &mut next) {
+            (target, steps) if target == segment.exit() => steps,
+            (target, steps) => {
+                steps + memo.get(game, target, &next, &mut key).expect("every option was solved")
+            }
         };
-        let chosen = next.max_by_key(|(_, next)| u64::from(next.steps) + rest(next).unwrap_or(0));
-        let (class, next) = chosen.expect("there is always a choice");
+        let class = choices(segment, node, &word).max_by_key(length).expect("there is always a choice");
         line.push(class);
-        at = next;
+        node = choose(segment, node, &word, class, &mut next).0;
+        std::mem::swap(&mut word, &mut next);
     }
-    Ending::Run(script(opening, &line))
+    line
 }
 
 /// The greedy adversary's run, watched for a repeat by Brent's method.

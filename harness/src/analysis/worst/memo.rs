@@ -1,100 +1,109 @@
-//! Depth-first evaluation of words at nodes, remembering every value.
+//! Depth-first evaluation of words at nodes, remembering their values.
 
 use super::budget::{Budget, Spent};
-use super::word::{Run, Word};
+use super::word::{Run, Symbols, Word};
 use crate::graph::Node;
 use crate::interner::Interner;
-use smallvec::SmallVec;
 
 /// Neighbouring nodes get separate tables, which keeps the busy ones in the cache.
 const SHARDS: Node = 1024;
+const UNSEEN: u32 = u32::MAX;
+const ON_STACK: u32 = u32::MAX - 1;
 
-/// A one-player game whose value is the best over the options.
+/// A one-player game whose value is the best over the options. Values are below 2³² − 2.
 pub(super) trait Game {
-    type Value: Copy;
     /// What it takes to carry a value back over one option.
-    type Edge: Copy;
+    type Edge: Copy + Default;
 
-    /// Lists the options, each with the position that it leads to, unless it ends the game.
-    fn options(&self, node: Node, runs: &[Run], option: impl FnMut(Self::Edge, Option<(Node, &[Run])>));
+    /// The first option whose class is `from` or above: the class, the edge, and the node of the
+    /// position, left in `next`, that it leads to, unless it ends the game.
+    fn option(
+        &self,
+        node: Node,
+        runs: &[Run],
+        from: u32,
+        next: &mut Word,
+    ) -> Option<(u32, Self::Edge, Option<Node>)>;
 
-    /// The value of an option, given that of the position after it.
-    fn back(&self, node: Node, runs: &[Run], edge: Self::Edge, after: Option<Self::Value>) -> Self::Value;
+    /// Raises `best` to cover the option, given the value of the position after it.
+    fn back(&self, node: Node, runs: &[Run], edge: Self::Edge, after: Option<u32>, best: Option<u32>) -> u32;
 
-    /// A value at least as high as both.
-    fn join(&self, runs: &[Run], a: Self::Value, b: Self::Value) -> Self::Value;
+    /// Where to keep a value, if it is worth keeping. Words that differ in one number can share a
+    /// key, which this appends to `key`, and a row of values.
+    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell>;
 }
 
-/// Why there is no value. The table is then of no further use.
-pub(super) enum Stop<E> {
+/// A place in a row of values.
+pub(super) struct Cell {
+    pub(super) index: u32,
+    pub(super) row_length: u32,
+}
+
+/// Why there is no value. Only [`Memo::get`] may be used afterwards.
+pub(super) enum Stop {
     Spent,
-    /// The game can go on for ever: after the first `stem` of these options, the rest repeat.
+    /// The game can go on for ever: after the first `stem` of these classes, the rest repeat.
     Cycle {
-        line: Vec<E>,
+        line: Vec<u32>,
         stem: usize,
     },
 }
 
-impl<E> From<Spent> for Stop<E> {
+impl From<Spent> for Stop {
     fn from(_: Spent) -> Self {
         Self::Spent
     }
 }
 
-#[derive(Clone, Copy)]
-enum Known<V> {
-    Unseen,
-    OnStack,
-    Value(V),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Place {
-    node: Node,
-    number: u32,
-}
-
-struct Shard<V> {
-    /// Each key is what the shard leaves open of the node, and then the word.
+#[derive(Default)]
+struct Shard {
     keys: Interner<Run>,
-    values: Vec<Known<V>>,
+    /// Where each key's row begins in `values`.
+    rows: Vec<usize>,
+    values: Vec<u32>,
 }
 
-struct Frame {
-    place: Place,
-    /// Where its options begin among all the stacked ones, and the first that is not yet valued.
-    first: usize,
-    next: usize,
+#[derive(Default)]
+struct Frame<E> {
+    node: Node,
+    word: Word,
+    /// Where its value goes in its shard.
+    slot: Option<usize>,
+    /// The class after that of the option being valued, and that option's edge.
+    from: u32,
+    edge: E,
+    best: Option<u32>,
 }
 
 pub(super) struct Memo<G: Game> {
-    shards: Vec<Shard<G::Value>>,
+    shards: Vec<Shard>,
+    /// Frames are reused, for their words' allocations.
+    frames: Vec<Frame<G::Edge>>,
+    key: Vec<Run>,
 }
 
 impl<G: Game> Memo<G> {
     pub(super) fn new(nodes: Node) -> Self {
         Self {
-            shards: (0..nodes.min(SHARDS))
-                .map(|_| Shard { keys: Interner::default(), values: Vec::new() })
-                .collect(),
+            shards: (0..nodes.min(SHARDS)).map(|_| Shard::default()).collect(),
+            frames: Vec::new(),
+            key: Vec::new(),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.shards
-            .iter()
-            .map(|shard| shard.keys.bytes() + shard.values.len() * size_of::<Known<G::Value>>())
-            .sum()
+        let shard = |shard: &Shard| {
+            shard.keys.bytes() + size_of_val(shard.rows.as_slice()) + size_of_val(shard.values.as_slice())
+        };
+        self.shards.iter().map(shard).sum::<usize>() + self.frames.len() * (size_of::<Frame<G::Edge>>() + 64)
     }
 
-    /// The value, if it has been worked out.
+    /// The value, if it has been kept. `key` is scratch space.
     #[inline]
-    pub(super) fn get(&self, node: Node, runs: &[Run]) -> Option<G::Value> {
-        let shard = &self.shards[(node % SHARDS) as usize];
-        match shard.values[shard.keys.find(&key(node, runs))? as usize] {
-            Known::Value(value) => Some(value),
-            _ => None,
-        }
+    pub(super) fn get(&self, game: &G, node: Node, runs: &[Run], key: &mut Vec<Run>) -> Option<u32> {
+        let (shard, cell) = (&self.shards[(node % SHARDS) as usize], locate(game, node, runs, key)?);
+        Some(shard.values[shard.rows[shard.keys.find(key)? as usize] + cell.index as usize])
+            .filter(|&value| value < ON_STACK)
     }
 
     pub(super) fn solve(
@@ -103,73 +112,80 @@ impl<G: Game> Memo<G> {
         node: Node,
         runs: &[Run],
         budget: &mut Budget,
-    ) -> Result<G::Value, Stop<G::Edge>> {
-        let root = self.place(node, runs);
-        let (mut frames, mut options) = (Vec::<Frame>::new(), Vec::<(G::Edge, Option<Place>)>::new());
-        let mut wanted = Some(root);
+    ) -> Result<u32, Stop> {
+        self.frames.resize_with(self.frames.len().max(2), Frame::default);
+        self.frames[0].word.set(runs, Symbols::ALL);
+        if let Some(value) = self.enter(game, 0, node)? {
+            return Ok(value);
+        }
+        let mut depth = 0;
         loop {
-            match wanted.take().map(|place| (place, *self.known(place))) {
-                Some((place, Known::Unseen)) => {
-                    let stack = frames.len() * size_of::<Frame>() + size_of_val(options.as_slice());
-                    budget.spend(1, || self.bytes() + stack)?;
-                    *self.known(place) = Known::OnStack;
-                    frames.push(Frame { place, first: options.len(), next: options.len() });
-                    let word = Word::erasing(self.runs(place), |_| true);
-                    game.options(place.node, &word, |edge, to| {
-                        options.push((edge, to.map(|(node, runs)| self.place(node, runs))))
-                    });
+            let [frame, next, ..] = &mut self.frames[depth..] else { unreachable!("a spare frame is kept") };
+            let after = match game.option(frame.node, &frame.word, frame.from, &mut next.word) {
+                Some((class, edge, target)) => {
+                    (frame.from, frame.edge) = (class + 1, edge);
+                    match target.map(|target| self.enter(game, depth + 1, target)).transpose()? {
+                        Some(None) => {
+                            depth += 1;
+                            budget.spend(1, || self.bytes())?;
+                            continue;
+                        }
+                        known => known.flatten(),
+                    }
                 }
-                Some((place, Known::OnStack)) => {
-                    let line = frames.iter().map(|frame| options[frame.next - 1].0).collect();
-                    let stem = frames.iter().take_while(|frame| frame.place != place).count();
-                    return Err(Stop::Cycle { line, stem });
+                None => {
+                    let value = frame.best.filter(|&value| value < ON_STACK).ok_or(Spent)?;
+                    if let Some(slot) = frame.slot {
+                        self.shards[(frame.node % SHARDS) as usize].values[slot] = value;
+                    }
+                    if depth == 0 {
+                        return Ok(value);
+                    }
+                    depth -= 1;
+                    Some(value)
                 }
-                _ => {}
+            };
+            let frame = &mut self.frames[depth];
+            frame.best = Some(game.back(frame.node, &frame.word, frame.edge, after, frame.best));
+        }
+    }
+
+    /// The value of the word in frame `depth` if it is known. If not, makes the frame ready.
+    #[inline]
+    fn enter(&mut self, game: &G, depth: usize, node: Node) -> Result<Option<u32>, Stop> {
+        let (frame, shard) = (&mut self.frames[depth], &mut self.shards[(node % SHARDS) as usize]);
+        let slot = locate(game, node, &frame.word, &mut self.key).map(|cell| {
+            let (number, new) = shard.keys.insert(&self.key);
+            if new {
+                shard.rows.push(shard.values.len());
+                shard.values.resize(shard.values.len() + cell.row_length as usize, UNSEEN);
             }
-            let Some(frame) = frames.last_mut() else { return Ok(self.value(root)) };
-            if let Some(&(_, to)) = options.get(frame.next) {
-                (wanted, frame.next) = (to, frame.next + 1);
-                continue;
-            }
-            let (place, runs) = (frame.place, self.runs(frame.place));
-            let values = options
-                .drain(frame.first..)
-                .map(|(edge, to)| game.back(place.node, runs, edge, to.map(|to| self.value(to))));
-            let value = values.reduce(|a, b| game.join(runs, a, b)).expect("there is always an option");
-            *self.known(place) = Known::Value(value);
-            frames.pop();
+            shard.rows[number as usize] + cell.index as usize
+        });
+        match slot.map(|slot| &mut shard.values[slot]) {
+            Some(value @ &mut UNSEEN) => *value = ON_STACK,
+            Some(&mut ON_STACK) => return Err(self.cycle(depth, node, slot)),
+            Some(value) => return Ok(Some(*value)),
+            None => {}
         }
-    }
-
-    fn place(&mut self, node: Node, runs: &[Run]) -> Place {
-        let shard = &mut self.shards[(node % SHARDS) as usize];
-        let (number, new) = shard.keys.insert(&key(node, runs));
-        if new {
-            shard.values.push(Known::Unseen);
+        (frame.node, frame.slot, frame.from, frame.best) = (node, slot, 0, None);
+        if depth + 1 == self.frames.len() {
+            self.frames.push(Frame::default());
         }
-        Place { node, number }
+        Ok(None)
     }
 
-    fn runs(&self, place: Place) -> &[Run] {
-        &self.shards[(place.node % SHARDS) as usize].keys.get(place.number)[1..]
-    }
-
-    fn known(&mut self, place: Place) -> &mut Known<G::Value> {
-        &mut self.shards[(place.node % SHARDS) as usize].values[place.number as usize]
-    }
-
-    fn value(&self, place: Place) -> G::Value {
-        match self.shards[(place.node % SHARDS) as usize].values[place.number as usize] {
-            Known::Value(value) => value,
-            _ => unreachable!("options are valued before their position"),
-        }
+    #[cold]
+    fn cycle(&self, depth: usize, node: Node, slot: Option<usize>) -> Stop {
+        let stack = &self.frames[..depth];
+        let stem = stack.iter().take_while(|frame| (frame.node, frame.slot) != (node, slot)).count();
+        Stop::Cycle { line: stack.iter().map(|frame| frame.from - 1).collect(), stem }
     }
 }
 
 #[inline]
-fn key(node: Node, runs: &[Run]) -> SmallVec<[Run; 32]> {
-    let mut key = SmallVec::new();
-    key.push(Run((node / SHARDS) as u16));
-    key.extend_from_slice(runs);
-    key
+fn locate<G: Game>(game: &G, node: Node, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
+    key.clear();
+    key.push((node / SHARDS) as Run);
+    game.row(runs, key)
 }

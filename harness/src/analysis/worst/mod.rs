@@ -7,6 +7,7 @@ mod evidence;
 mod exhaustive;
 mod game;
 mod joint_ceiling;
+mod mark;
 mod memo;
 mod most_moves;
 mod most_steps;
@@ -38,7 +39,7 @@ pub struct Effort {
 
 impl Effort {
     /// For one point.
-    pub const DEFAULT: Self = Self { work: 60, memory: 900 };
+    pub const DEFAULT: Self = Self { work: 100, memory: 900 };
     /// For each of many points.
     pub const SWEEP: Self = Self { work: 3, memory: 900 };
 

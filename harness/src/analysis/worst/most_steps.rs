@@ -58,7 +58,7 @@ fn acyclic(
 ) -> Result<Longest> {
     let mut budget = effort.budget();
     let bracket = narrow(&cuts, subject.graph.n, b, &mut budget, progress);
-    if bracket.settled && bracket.lower < bracket.upper {
+    if bracket.ill_fitting {
         let whole = cyclic(subject, b, &mut budget);
         if let Ok(whole @ Longest { upper: Some(_), .. }) = whole {
             return Ok(whole);
@@ -87,7 +87,7 @@ pub(super) fn cyclic(subject: &Subject, b: u64, budget: &mut Budget) -> Result<L
         }
     };
     let mut best: Option<Play> = None;
-    budget.lend(budget.left() / 8, |budget| {
+    budget.lend(budget.left() / 8, 0, |budget| {
         for opening in Opening::likely(&segment, n, b) {
             let Some(play) = judge(exhaustive::greedy(&segment, opening, budget))? else { break };
             best = best.take().filter(|best| best.steps >= play.steps).or(Some(play));

@@ -2,14 +2,14 @@
 //!
 //! It erases the classes that cannot move again in the segment, and keeps only the order of the
 //! others and of the free slots. A free slot at the front may be held for any later moment. The
-//! value of such a word says where on the wheel the segment ends at the latest. `docs/worst-case.md`
-//! has the proof.
+//! value of such a word is a [`Mark`]. `docs/worst-case.md` has the proof.
 
 use super::budget::{Budget, Spent};
-use super::memo::{Game, Memo};
+use super::mark::Mark;
+use super::memo::{Cell, Game, Memo};
 use super::segment::{NEVER, Segment};
-use super::word::{FREE, Run, Way, Word};
-use crate::graph::{Form, Node};
+use super::word::{FREE, Run, Symbols, Way, Word, count, run, symbol};
+use crate::graph::Node;
 
 /// How well the places of free slots are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,27 +20,28 @@ pub(super) enum Grain {
     Coarse,
 }
 
-/// The segment ends `early` steps or more before kept process number `index` is due, `laps` laps on.
-#[derive(Clone, Copy, Debug)]
-struct Mark {
-    laps: u32,
-    index: u16,
-    early: u16,
+/// One visit, and then the `came` forced ones.
+#[derive(Clone, Copy, Default)]
+struct Edge {
+    class: u32,
+    way: Way,
+    came: u32,
+    target: Node,
 }
 
-/// One visit, and then the `came` forced ones.
+/// What the game needs to know of a node.
 #[derive(Clone, Copy)]
-struct Edge {
-    class: u8,
-    way: Way,
-    came: u16,
-    /// The kept processes afterwards.
-    kept: u16,
+struct Facts {
+    stops: Symbols,
+    kept: Symbols,
+    /// The processes in the kept classes.
+    members: u32,
 }
 
 struct Orders<'a> {
     segment: &'a Segment,
     grain: Grain,
+    facts: Vec<Facts>,
 }
 
 /// Ceilings on the rest of a segment from any wheel, worked out as they are asked for.
@@ -49,161 +50,180 @@ pub(super) struct OrderCeiling<'a> {
     memo: Memo<Orders<'a>>,
 }
 
+/// Space for [`OrderCeiling::get`] to work in.
+#[derive(Default)]
+pub(super) struct Scratch {
+    word: Word,
+    key: Vec<Run>,
+}
+
 impl<'a> OrderCeiling<'a> {
-    pub(super) fn new(segment: &'a Segment, grain: Grain) -> Self {
-        Self { orders: Orders { segment, grain }, memo: Memo::new(segment.exit()) }
+    /// `None` if the segment is too long for marks.
+    pub(super) fn new(segment: &'a Segment, grain: Grain) -> Option<Self> {
+        let facts = |node| {
+            let (form, turns) = (segment.form(node), segment.turns(node));
+            let kept = || form.classes().filter(|&class| turns[class as usize] != NEVER);
+            let members = kept().map(|class| form.counts[class as usize]).sum();
+            Facts { stops: Symbols::stops(segment, node), kept: Symbols::of(kept()), members }
+        };
+        (segment.exit() <= Mark::MOST_NODES).then(|| Self {
+            orders: Orders { segment, grain, facts: (0..segment.exit()).map(facts).collect() },
+            memo: Memo::new(segment.exit()),
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {
         self.memo.bytes()
     }
 
-    /// The most steps from a settled `wheel` at `node` to the exit, if that is known already.
+    /// The most steps from `wheel` at `node` to the exit, if that is known already.
     #[inline]
-    pub(super) fn get(&self, node: Node, wheel: &[Run]) -> Option<u64> {
-        let (word, came) = self.orders.abstracted(node, wheel);
-        Some(self.orders.steps(node, wheel, self.memo.get(node, &word)?.before(came, members(&word))))
+    pub(super) fn get(&self, node: Node, wheel: &[Run], scratch: &mut Scratch) -> Option<u64> {
+        let came = self.orders.erase(node, wheel, &mut scratch.word);
+        let value = self.memo.get(&self.orders, node, &scratch.word, &mut scratch.key)?;
+        Some(self.orders.steps(node, wheel, came, value))
     }
 
     /// The same, whatever it takes. After an error, only [`get`](Self::get) may be used.
     pub(super) fn solve(&mut self, node: Node, wheel: &[Run], budget: &mut Budget) -> Result<u64, Spent> {
-        let (word, came) = self.orders.abstracted(node, wheel);
-        let mark = self.memo.solve(&self.orders, node, &word, budget).map_err(|_| Spent)?;
-        Ok(self.orders.steps(node, wheel, mark.before(came, members(&word))))
+        let mut word = Word::default();
+        let came = self.orders.erase(node, wheel, &mut word);
+        let value = self.memo.solve(&self.orders, node, &word, budget).map_err(|_| Spent)?;
+        Ok(self.orders.steps(node, wheel, came, value))
     }
 }
 
 impl Orders<'_> {
+    /// Sets `word` to what is left of `wheel`. Returns how many came in settling it.
     #[inline]
-    fn kept(&self, node: Node) -> impl Fn(u32) -> bool {
-        let turns = if node == self.segment.exit() { &[] } else { self.segment.turns(node) };
-        |class| turns.get(class as usize).is_some_and(|&turn| turn != NEVER)
+    fn erase(&self, node: Node, wheel: &[Run], word: &mut Word) -> u32 {
+        word.set(wheel, self.facts[node as usize].kept);
+        self.tidy(node, word)
     }
 
     #[inline]
-    fn abstracted(&self, node: Node, wheel: &[Run]) -> (Word, u32) {
-        self.tidy(node, Word::erasing(wheel, self.kept(node)))
+    fn tidy(&self, node: Node, word: &mut Word) -> u32 {
+        let stops = self.facts[node as usize].stops;
+        let came = word.settle(stops);
+        if self.grain == Grain::Coarse {
+            coarsen(word, stops);
+        }
+        came
     }
 
-    /// Settles and coarsens a word. Also returns how many came in settling it.
+    /// The steps on a real `wheel` to a mark that was set after `came` of it had come.
     #[inline]
-    fn tidy(&self, node: Node, mut word: Word) -> (Word, u32) {
-        let form = self.segment.form(node);
-        let came = word.settle(form);
-        (if self.grain == Grain::Coarse { coarsen(&word, form) } else { word }, came)
-    }
-
-    /// The steps to `mark` on a real wheel.
-    #[inline]
-    fn steps(&self, node: Node, wheel: &[Run], mark: Mark) -> u64 {
-        let kept = self.kept(node);
-        let (mut slots, mut to_skip, mut due) = (0, u32::from(mark.index), None);
-        for run in wheel {
-            if due.is_none() && run.symbol() != FREE && kept(run.symbol()) {
-                match to_skip.checked_sub(run.count()) {
+    fn steps(&self, node: Node, wheel: &[Run], came: u32, value: u32) -> u64 {
+        let Facts { kept, members, .. } = self.facts[node as usize];
+        let mark = Mark::unpack(value).before(came, members);
+        let (mut slots, mut to_skip, mut due) = (0, mark.index, None);
+        for &run in wheel {
+            if due.is_none() && kept.has(symbol(run)) {
+                match to_skip.checked_sub(count(run)) {
                     Some(rest) => to_skip = rest,
                     None => due = Some(slots + to_skip + 1),
                 }
             }
-            slots += run.count();
+            slots += count(run);
         }
         let due = due.expect("a mark names a kept process");
         (u64::from(mark.laps) * u64::from(slots) + u64::from(due)).saturating_sub(mark.early.into())
     }
+
+    /// A mark from after an edge, as it reads before.
+    #[inline]
+    fn carry_back(&self, node: Node, runs: &[Run], edge: Edge, after: Option<u32>) -> Mark {
+        // The visit is no later than the first process is due, and before that if it is early.
+        let sooner = u32::from(edge.way == Way::Early);
+        let Some(value) = after else { return Mark { early: sooner, ..Mark::default() } };
+        let Facts { kept, members, .. } = self.facts[edge.target as usize];
+        let mark = Mark::unpack(value).before(edge.came, members);
+        let step = if edge.target == node { None } else { self.segment.after(node, edge.class).0 };
+        let (mut index, mut to_skip, mut sought) = (0, mark.index, edge.class);
+        for &run in runs.iter().filter(|&&run| symbol(run) != FREE) {
+            let visitor = u32::from(symbol(run) == sought);
+            sought = if visitor == 1 { FREE } else { sought };
+            if kept.has(step.map_or(symbol(run), |step| step.after(symbol(run)))) {
+                match to_skip.checked_sub(count(run) - visitor) {
+                    Some(rest) => to_skip = rest,
+                    None => return Mark { index: index + visitor + to_skip, ..mark },
+                }
+            }
+            index += count(run);
+        }
+        Mark { laps: mark.laps + 1, index: 0, early: mark.early + sooner }
+    }
 }
 
 impl Game for Orders<'_> {
-    type Value = Mark;
     type Edge = Edge;
 
-    fn options(&self, node: Node, runs: &[Run], mut option: impl FnMut(Edge, Option<(Node, &[Run])>)) {
-        let holds_free_slot = runs[0].symbol() == FREE;
-        let first = runs[usize::from(holds_free_slot)].symbol();
-        let kept = self.kept(node);
-        // Calling the first one early gains nothing over holding the free slot while he comes.
-        let early = self
-            .segment
-            .form(node)
-            .classes()
-            .filter(|&class| holds_free_slot && class != first && kept(class));
-        for (class, way) in [(first, Way::Due)].into_iter().chain(early.map(|class| (class, Way::Early))) {
-            let (step, target) = self.segment.after(node, class);
-            let edge = Edge { class: class as u8, way, came: 0, kept: 0 };
-            if target == self.segment.exit() {
-                option(edge, None);
-                continue;
-            }
-            let (word, came) = self.tidy(target, Word::visit(runs, class, way, step, self.kept(target)));
-            option(Edge { came: came as u16, kept: members(&word) as u16, ..edge }, Some((target, &word)));
-        }
-    }
-
-    fn back(&self, node: Node, runs: &[Run], edge: Edge, after: Option<Mark>) -> Mark {
-        // The visit is no later than the first process is due, and before that if it is early.
-        let sooner = u16::from(edge.way == Way::Early);
-        let Some(mark) = after else { return Mark { laps: 0, index: 0, early: sooner } };
-        let mark = mark.before(edge.came.into(), edge.kept.into());
-        let (step, target) = self.segment.after(node, edge.class.into());
-        let kept = self.kept(target);
-        let (mut index, mut to_skip, mut found) = (0, u32::from(mark.index), false);
-        for run in runs.iter().filter(|run| run.symbol() != FREE) {
-            let visitor = u32::from(!found && run.symbol() == u32::from(edge.class));
-            found |= visitor == 1;
-            if kept(step.map_or(run.symbol(), |step| step.after(run.symbol()))) {
-                match to_skip.checked_sub(run.count() - visitor) {
-                    Some(rest) => to_skip = rest,
-                    None => return Mark { index: (index + visitor + to_skip) as u16, ..mark },
-                }
-            }
-            index += run.count();
-        }
-        Mark { laps: mark.laps + 1, index: 0, early: mark.early.saturating_add(sooner) }
-    }
-
-    /// Each process between two marks takes a step, so the earlier mark is that far before the later.
-    fn join(&self, runs: &[Run], a: Mark, b: Mark) -> Mark {
-        let place = |mark: Mark| u64::from(mark.laps) * u64::from(members(runs)) + u64::from(mark.index);
-        let (earlier, later) = if place(a) <= place(b) { (a, b) } else { (b, a) };
-        let early = u64::from(earlier.early) + place(later) - place(earlier);
-        Mark { early: early.min(later.early.into()) as u16, ..later }
-    }
-}
-
-impl Mark {
-    /// The same mark, before the first `came` of `kept` processes went to the back.
     #[inline]
-    fn before(self, came: u32, kept: u32) -> Self {
-        let index = u32::from(self.index) + came;
-        let lap = u32::from(index >= kept);
-        Self { laps: self.laps + lap, index: (index - lap * kept) as u16, ..self }
+    fn option(
+        &self,
+        node: Node,
+        runs: &[Run],
+        from: u32,
+        next: &mut Word,
+    ) -> Option<(u32, Edge, Option<Node>)> {
+        let (first, class) = match symbol(runs[0]) {
+            FREE => (symbol(runs[1]), self.facts[node as usize].kept.next_class(from)?),
+            first => (first, Some(first).filter(|&first| first >= from)?),
+        };
+        // Calling the first one early gains nothing over holding the free slot while he comes.
+        let way = if class == first { Way::Due } else { Way::Early };
+        let (step, target) = self.segment.after(node, class);
+        let edge = Edge { class, way, came: 0, target };
+        let Some(facts) = self.facts.get(target as usize) else { return Some((class, edge, None)) };
+        next.set_after(runs, class, way, step, facts.kept);
+        Some((class, Edge { came: self.tidy(target, next), ..edge }, Some(target)))
     }
-}
 
-#[inline]
-fn members(runs: &[Run]) -> u32 {
-    runs.iter().filter(|run| run.symbol() != FREE).map(|run| run.count()).sum()
+    #[inline]
+    fn back(&self, node: Node, runs: &[Run], edge: Edge, after: Option<u32>, best: Option<u32>) -> u32 {
+        let mark = self.carry_back(node, runs, edge, after);
+        best.map_or(mark, |best| mark.join(Mark::unpack(best), self.facts[node as usize].members)).pack()
+    }
+
+    /// Words with no choice are not kept. Those that differ only in how many of the front run have
+    /// gone to the back share a row.
+    #[inline]
+    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
+        let &[free, front, ref rest @ ..] = runs else { return None };
+        if symbol(free) != FREE {
+            return None;
+        }
+        let (middle, gone) = match rest {
+            [middle @ .., back] if symbol(*back) == symbol(front) => (middle, count(*back)),
+            _ => (rest, 0),
+        };
+        let row_length = count(front) + gone;
+        key.extend([free, run(symbol(front), row_length)]);
+        key.extend_from_slice(middle);
+        Some(Cell { index: gone, row_length })
+    }
 }
 
 /// Moves free slots forward over processes of one class. None passes the first who can move, so
 /// that every idle visit still brings the move nearer.
-fn coarsen(runs: &[Run], form: &Form) -> Word {
-    let mut word = Word::default();
+fn coarsen(word: &mut Word, stops: Symbols) {
+    let runs = smallvec::SmallVec::<[Run; 32]>::from_slice(word);
+    word.clear();
     let (mut class, mut waiting, mut mover_seen) = (FREE, 0, false);
     for run in runs {
-        if run.symbol() == FREE {
-            word.push(FREE, run.count());
+        if symbol(run) == FREE {
+            word.push(FREE, count(run));
             continue;
         }
-        if run.symbol() != class {
+        if symbol(run) != class {
             word.push(class, waiting);
-            (class, waiting) = (run.symbol(), 0);
+            (class, waiting) = (symbol(run), 0);
         }
-        waiting += run.count();
-        if !mover_seen && form.can_move(class) {
+        waiting += count(run);
+        if !mover_seen && stops.has(class) {
             word.push(class, 1);
             (mover_seen, waiting) = (true, waiting - 1);
         }
     }
     word.push(class, waiting);
-    word
 }

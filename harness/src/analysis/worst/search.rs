@@ -6,11 +6,11 @@
 
 use super::adversary::Script;
 use super::budget::{Budget, Spent};
-use super::game::{Position, calls_of};
-use super::order_ceiling::OrderCeiling;
+use super::game::{calls_of, choices, choose, open};
+use super::order_ceiling::{OrderCeiling, Scratch};
 use super::segment::Segment;
 use super::wheel::Opening;
-use super::word::{FREE, Run, Word, choices};
+use super::word::{FREE, Run, Word, count, symbol};
 use crate::graph::Node;
 use crate::interner::Interner;
 use rayon::prelude::*;
@@ -52,6 +52,14 @@ struct Layer {
     reached: Vec<Reached>,
 }
 
+/// What one thread found in expanding its wheels.
+#[derive(Default)]
+struct Successors {
+    runs: Vec<Run>,
+    /// Each wheel's node, its place in `runs`, how it was reached, and the most steps after it.
+    wheels: Vec<(Node, std::ops::Range<usize>, Reached, Option<u64>)>,
+}
+
 pub(super) struct Search<'a, 'b> {
     segment: &'a Segment,
     ceiling: Option<&'b mut OrderCeiling<'a>>,
@@ -76,13 +84,10 @@ impl<'a, 'b> Search<'a, 'b> {
 
     pub(super) fn run(mut self, openings: &[Opening], width: usize) -> Result<Found, Spent> {
         for (index, opening) in openings.iter().enumerate() {
-            let position = Position::settled(self.segment, opening.node, Word::of(&opening.wheel), 0);
-            let reached = Reached {
-                steps: position.steps.into(),
-                ceiling: UNKNOWN,
-                trail: Trail::Opening(index as u32),
-            };
-            self.enter(&position, reached, None)?;
+            let (word, came) = open(self.segment, opening);
+            let reached =
+                Reached { steps: came.into(), ceiling: UNKNOWN, trail: Trail::Opening(index as u32) };
+            self.enter(opening.node, &word, reached, None)?;
         }
         let mut left_out = None;
         while let Some(((node, _), layer)) = self.layers.pop_first() {
@@ -119,33 +124,36 @@ impl<'a, 'b> Search<'a, 'b> {
             (self.segment, self.ceiling.as_deref(), self.floor, self.trails.len());
         self.trails.extend(numbers.iter().map(|&number| layer.reached[number as usize].trail));
         let expand_part = |(part, numbers): (usize, &[u32])| {
-            let mut next = Vec::with_capacity(2 * numbers.len());
+            let (mut successors, mut word, mut scratch) =
+                (Successors::default(), Word::default(), Scratch::default());
             for (index, &number) in numbers.iter().enumerate() {
                 let (runs, from) = (layer.words.get(number), layer.reached[number as usize]);
-                for class in choices(runs, segment.form(node)).0 {
-                    let position = Position::after(segment, node, runs, class);
-                    let trail = Trail::Choice {
-                        before: (first + part * WORTH_A_THREAD + index) as u32,
-                        class: class as u8,
-                    };
-                    let reached = Reached { steps: from.steps + u64::from(position.steps), trail, ..from };
-                    let inside = ceiling.filter(|_| position.node != segment.exit());
-                    let rest = inside.and_then(|ceiling| ceiling.get(position.node, &position.word));
+                let before = (first + part * WORTH_A_THREAD + index) as u32;
+                for class in choices(segment, node, runs) {
+                    let (target, steps) = choose(segment, node, runs, class, &mut word);
+                    let trail = Trail::Choice { before, class: class as u8 };
+                    let reached = Reached { steps: from.steps + u64::from(steps), trail, ..from };
+                    let inside = ceiling.filter(|_| target != segment.exit());
+                    let rest = inside.and_then(|ceiling| ceiling.get(target, &word, &mut scratch));
                     if rest.is_none_or(|rest| reached.steps + rest > floor) {
-                        next.push((position, reached, rest));
+                        let begin = successors.runs.len();
+                        successors.runs.extend_from_slice(&word);
+                        successors.wheels.push((target, begin..successors.runs.len(), reached, rest));
                     }
                 }
             }
-            next
+            successors
         };
         let parts: Vec<_> = match numbers.len() {
             ..=WORTH_A_THREAD => vec![expand_part((0, numbers))],
             _ => numbers.par_chunks(WORTH_A_THREAD).enumerate().map(expand_part).collect(),
         };
-        for (position, reached, rest) in parts.iter().flatten() {
-            self.enter(position, *reached, *rest)?;
+        for Successors { runs, wheels } in parts {
+            for (target, range, reached, rest) in wheels {
+                self.enter(target, &runs[range], reached, rest)?;
+            }
         }
-        let work = numbers.iter().map(|&number| 1 + layer.words.get(number).len() as u64 / 16).sum();
+        let work = numbers.iter().map(|&number| 2 + layer.words.get(number).len() as u64 / 8).sum();
         self.budget.spend(work, || {
             let layers = self.layers.values().chain([layer]);
             let layers: usize =
@@ -160,18 +168,19 @@ impl<'a, 'b> Search<'a, 'b> {
     /// Takes in a wheel, from which the exit is at most `rest` steps away if that is known.
     fn enter(
         &mut self,
-        position: &Position,
+        node: Node,
+        runs: &[Run],
         mut reached: Reached,
         mut rest: Option<u64>,
     ) -> Result<(), Spent> {
-        let (segment, node) = (self.segment, position.node);
+        let segment = self.segment;
         if node == segment.exit() {
             self.finish(reached.steps, reached.trail);
             return Ok(());
         }
         let form = segment.form(node);
-        let before_mover = position.word.iter().take_while(|run| !form.can_move(run.symbol()));
-        let wait: u32 = before_mover.map(|run| run.count()).sum();
+        let before_mover = runs.iter().take_while(|&&run| !form.can_move(symbol(run)));
+        let wait: u32 = before_mover.map(|&run| count(run)).sum();
         if form.moves.len() < form.counts.len()
             && segment.moves(node).all(|(_, target)| target == segment.exit())
         {
@@ -179,13 +188,14 @@ impl<'a, 'b> Search<'a, 'b> {
             self.finish(reached.steps + u64::from(wait) + 1, reached.trail);
             return Ok(());
         }
-        if let (None, Some(ceiling)) = (rest, &mut self.ceiling) {
-            rest = Some(ceiling.solve(node, &position.word, self.budget)?);
+        // A wheel with no choice keeps the ceiling of the one before it.
+        if let (None, Some(ceiling), FREE) = (rest, &mut self.ceiling, symbol(runs[0])) {
+            rest = Some(ceiling.solve(node, runs, self.budget)?);
         }
         reached.ceiling = reached.ceiling.min(rest.map_or(UNKNOWN, |rest| reached.steps + rest));
         if reached.ceiling > self.floor {
             let layer = self.layers.entry((node, Reverse(wait))).or_default();
-            match layer.words.insert(&position.word) {
+            match layer.words.insert(runs) {
                 (_, true) => layer.reached.push(reached),
                 (number, _) if reached.steps > layer.reached[number as usize].steps => {
                     layer.reached[number as usize] = reached
@@ -214,17 +224,17 @@ impl<'a, 'b> Search<'a, 'b> {
             }
         };
         line.reverse();
-        Script { calls: calls_of(self.segment, opening.node, Word::of(&opening.wheel), &line), opening }
+        Script { calls: calls_of(self.segment, &opening, &line), opening }
     }
 }
 
 /// Breaks ties: high when those who can move soonest are due latest.
 fn lateness(runs: &[Run], turns: &[u8]) -> u64 {
     let (mut slot, mut sum) = (0, 0);
-    for run in runs {
-        let count = u64::from(run.count());
-        if run.symbol() != FREE {
-            let weight = 1 << (4 * 3_u8.saturating_sub(turns[run.symbol() as usize]));
+    for &run in runs {
+        let count = u64::from(count(run));
+        if symbol(run) != FREE {
+            let weight = 1 << (4 * 3_u8.saturating_sub(turns[symbol(run) as usize]));
             sum += weight * count * (2 * slot + count);
         }
         slot += count;

@@ -2,50 +2,86 @@
 
 use super::segment::Segment;
 use super::wheel::Wheel;
-use crate::graph::{Form, Move};
-use smallvec::SmallVec;
+use crate::graph::Move;
 
 const COUNT_BITS: u32 = 11;
 
 /// The symbol of a free slot. Classes have the numbers below it.
 pub(super) const FREE: u32 = 31;
 
-/// Some slots in a row that hold the same symbol.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Run(pub(super) u16);
+/// Some slots in a row that hold the same symbol: the symbol's bits, then the count's.
+pub(super) type Run = u16;
 
-impl Run {
+#[inline]
+pub(super) fn run(symbol: u32, count: u32) -> Run {
+    (symbol << COUNT_BITS | count) as Run
+}
+
+#[inline]
+pub(super) fn symbol(run: Run) -> u32 {
+    u32::from(run) >> COUNT_BITS
+}
+
+#[inline]
+pub(super) fn count(run: Run) -> u32 {
+    u32::from(run) & ((1 << COUNT_BITS) - 1)
+}
+
+/// A set of symbols.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Symbols(u32);
+
+impl Symbols {
+    pub(super) const ALL: Self = Self(u32::MAX);
+
     #[inline]
-    pub(super) fn symbol(self) -> u32 {
-        u32::from(self.0) >> COUNT_BITS
+    pub(super) fn of(symbols: impl Iterator<Item = u32>) -> Self {
+        Self(symbols.fold(0, |set, symbol| set | 1 << symbol))
+    }
+
+    /// The symbols at which the adversary's hand is not forced to an idle visit: free slots and movers.
+    #[inline]
+    pub(super) fn stops(segment: &Segment, node: crate::graph::Node) -> Self {
+        Self::of(segment.form(node).moves.iter().map(|step| step.class).chain([FREE]))
     }
 
     #[inline]
-    pub(super) fn count(self) -> u32 {
-        u32::from(self.0) & ((1 << COUNT_BITS) - 1)
+    pub(super) fn has(self, symbol: u32) -> bool {
+        self.0.wrapping_shr(symbol) & 1 == 1
+    }
+
+    /// The lowest class in the set that is `from` or above.
+    #[inline]
+    pub(super) fn next_class(self, from: u32) -> Option<u32> {
+        Some(from + (self.0 >> from).trailing_zeros()).filter(|&class| class < FREE)
     }
 }
 
+/// How a member of a class comes to visit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Way {
+    /// In his own slot.
+    #[default]
+    Due,
+    /// In the free slot at the front, which leaves his own free.
+    Early,
+}
+
 /// Runs, from the next step on. Neighbours differ, so equal wheels have equal words.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Word(SmallVec<[Run; 28]>);
+#[derive(Clone, Debug, Default)]
+pub(super) struct Word {
+    runs: Vec<Run>,
+    /// The runs before this one have gone to the back.
+    front: usize,
+}
 
 impl std::ops::Deref for Word {
     type Target = [Run];
 
     #[inline]
     fn deref(&self) -> &[Run] {
-        &self.0
+        &self.runs[self.front..]
     }
-}
-
-/// How a member of a class comes to visit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
-    /// In his own slot.
-    Due,
-    /// In the free slot at the front, which leaves his own free.
-    Early,
 }
 
 impl Word {
@@ -60,78 +96,73 @@ impl Word {
         word
     }
 
-    /// The `runs` that are free or `kept`.
     #[inline]
-    pub(super) fn erasing(runs: &[Run], kept: impl Fn(u32) -> bool) -> Self {
-        let mut word = Self::default();
-        for run in runs.iter().filter(|run| run.symbol() == FREE || kept(run.symbol())) {
-            word.push(run.symbol(), run.count());
-        }
-        word
+    pub(super) fn clear(&mut self) {
+        self.runs.clear();
+        self.front = 0;
     }
 
     #[inline]
-    pub(super) fn push(&mut self, symbol: u32, count: u32) {
-        match self.0.last_mut() {
-            Some(last) if last.symbol() == symbol => last.0 += count as u16,
-            _ if count > 0 => self.0.push(Run((symbol << COUNT_BITS | count) as u16)),
+    pub(super) fn push(&mut self, new: u32, count: u32) {
+        match self.runs.last_mut() {
+            Some(last) if symbol(*last) == new => *last = last.wrapping_add(count as u16),
+            _ if count > 0 => self.runs.push(run(new, count)),
             _ => {}
         }
     }
 
-    /// The word after the first member of `class` visits and makes `step`, with only the classes
+    /// Becomes the free slots and the `kept` classes of `runs`.
+    #[inline]
+    pub(super) fn set(&mut self, runs: &[Run], kept: Symbols) {
+        self.clear();
+        for &run in runs.iter().filter(|&&run| symbol(run) == FREE || kept.has(symbol(run))) {
+            self.push(symbol(run), count(run));
+        }
+    }
+
+    /// Becomes `runs` after the first member of `class` visits and makes `step`, with only the classes
     /// that are then `kept`. Calling any later member would leave the adversary no better off.
     #[inline]
-    pub(super) fn visit(
+    pub(super) fn set_after(
+        &mut self,
         runs: &[Run],
         class: u32,
         way: Way,
         step: Option<&Move>,
-        kept: impl Fn(u32) -> bool,
-    ) -> Self {
-        let (mut word, mut found) = (Self::default(), false);
-        for (index, run) in runs.iter().enumerate() {
-            let (symbol, mut count) = (run.symbol(), run.count());
-            if symbol == FREE {
-                word.push(FREE, count - u32::from(index == 0 && way == Way::Early));
+        kept: Symbols,
+    ) {
+        self.clear();
+        let early = u32::from(way == Way::Early);
+        let (mut used, mut sought) = (early, class);
+        for &run in runs {
+            let (before, mut count) = (symbol(run), count(run));
+            if before == FREE {
+                self.push(FREE, count - std::mem::take(&mut used));
                 continue;
             }
-            if symbol == class && !found {
-                (found, count) = (true, count - 1);
-                word.push(FREE, u32::from(way == Way::Early));
+            if before == sought {
+                (sought, count) = (FREE, count - 1);
+                self.push(FREE, early);
             }
-            let after = step.map_or(symbol, |step| step.after(symbol));
-            if count > 0 && kept(after) {
-                word.push(after, count);
+            let after = step.map_or(before, |step| step.after(before));
+            if kept.has(after) {
+                self.push(after, count);
             }
         }
         let visitor = step.map_or(class, |step| step.mover);
-        word.push(visitor, u32::from(kept(visitor)));
-        word
+        self.push(visitor, u32::from(kept.has(visitor)));
     }
 
-    /// Lets those at the front who cannot move come in turn, which leaves the adversary no choice.
-    /// Returns how many came.
+    /// Lets everybody before the first of the `stops` come in turn. Returns how many came.
     #[inline]
-    pub(super) fn settle(&mut self, form: &Form) -> u32 {
-        let idle =
-            self.0.iter().take_while(|run| run.symbol() != FREE && !form.can_move(run.symbol())).count();
-        if idle == 0 {
-            return 0;
+    pub(super) fn settle(&mut self, stops: Symbols) -> u32 {
+        let mut came = 0;
+        while !stops.has(symbol(self.runs[self.front])) {
+            let run = self.runs[self.front];
+            self.front += 1;
+            self.push(symbol(run), count(run));
+            came += count(run);
         }
-        let mut word = Self(SmallVec::from_slice(&self.0[idle..]));
-        self.0[..idle].iter().for_each(|run| word.push(run.symbol(), run.count()));
-        let came = self.0[..idle].iter().map(|run| run.count()).sum();
-        *self = word;
         came
-    }
-}
-
-/// The visits open to the adversary at a settled wheel.
-#[inline]
-pub(super) fn choices(runs: &[Run], form: &Form) -> (std::ops::Range<u32>, Way) {
-    match runs[0].symbol() {
-        FREE => (form.classes(), Way::Early),
-        class => (class..class + 1, Way::Due),
     }
 }
