@@ -1,14 +1,21 @@
 //! Writing files without ever leaving half of one.
 
 use crate::{Error, Result};
-use std::{io::Write, path::Path};
+use std::io::{BufWriter, Write};
+use std::path::Path;
 use tempfile::NamedTempFile;
 
 /// Replaces the file at `path` with `bytes`, whole or not at all.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
-    let mut draft = draft(path)?;
-    draft.write_all(bytes).map_err(|cause| Error::file("write", path, cause))?;
-    draft.persist(path).map(drop).map_err(|cause| Error::file("write", path, cause.error))
+    stream(path, |out| out.write_all(bytes).map_err(|cause| Error::file("write", path, cause)))
+}
+
+/// Like [`write`], for what `fill` writes bit by bit.
+pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<T>) -> Result<T> {
+    let mut out = BufWriter::new(draft(path)?);
+    let filled = fill(&mut out)?;
+    let draft = out.into_inner().map_err(|cause| Error::file("write", path, cause.error()))?;
+    draft.persist(path).map(|_| filled).map_err(|cause| Error::file("write", path, cause.error))
 }
 
 /// Refuses, before any work is done, a `path` that [`write`] could not write.

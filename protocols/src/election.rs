@@ -152,7 +152,7 @@ impl<R: Rules> Protocol for Election<R> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&self, who: usize, cardinal: &mut Self::Local, chapel: &mut Self::Shared) -> Visit {
         let cast = |before, candidate| match before {
             Ballot::Blank => Ballot::For(candidate),
