@@ -25,7 +25,7 @@ const LABEL: usize = 32;
 const MAX_COLOURS: usize = 6;
 
 const MOVE: RGBColor = RGBColor(20, 20, 20);
-const IDLE: RGBColor = RGBColor(190, 190, 190);
+const IDLE: RGBColor = RGBColor(200, 200, 200);
 const GREYS: [RGBColor; 2] = [RGBColor(236, 236, 236), RGBColor(214, 214, 214)];
 
 type Point = (i32, i32);
@@ -89,8 +89,10 @@ impl SpaceTime {
 
     /// The band of switch positions. Returns their colours, if some had no room for a name.
     fn switches(&mut self, grid: &Grid) -> Vec<(String, RGBColor)> {
-        let spans = spans(grid.columns.iter().map(|column| column.switches.as_str()));
-        let spans = spans.into_iter().map(|(label, span)| (label, self.x(span.start)..self.x(span.end)));
+        let spans = spans(grid.columns.iter().map(|column| column.switches.as_deref()));
+        let spans = spans
+            .into_iter()
+            .filter_map(|(label, span)| Some((label?, self.x(span.start)..self.x(span.end))));
         let before = (grid.before.as_str(), LEFT..LEFT + CELL);
         let spans: Vec<_> =
             [before].into_iter().chain(spans).map(|(text, span)| (clipped(text), span)).collect();
@@ -132,7 +134,7 @@ impl SpaceTime {
         self.text((LEFT - 8, top + ROW / 2), "phase", TEXT, HPos::Right);
         for (phase, span) in spans(grid.columns.iter().map(|column| column.phase)) {
             let (from, to, name) = (self.x(span.start), self.x(span.end), names[phase]);
-            let [band, shade] = [0.3, 0.09].map(|share| tint(PALETTE[(phase + 4) % MAX_COLOURS], share));
+            let [band, shade] = [0.3, 0.09].map(|share| tint(PALETTE[[4, 5, 2, 3, 0, 1][phase % 6]], share));
             self.shapes.push(Shape::Bar((from, top), (to, top + ROW), band));
             self.shapes.push(Shape::Bar((from, self.y), (to, bottom), shade));
             if width(name, TEXT) + 2 <= to - from {
@@ -225,7 +227,7 @@ impl SpaceTime {
         let remarks = [
             (
                 grid.steps_each,
-                "steps share a column, which shows the switches and the phase at the last of them.",
+                "steps share a column. The switches are left blank over a column with several moves.",
             ),
             (grid.processes_each as u64, "cardinals share a lane."),
         ];

@@ -27,8 +27,9 @@ pub struct Column {
     pub cells: Vec<Cell>,
     /// The phase of its last step.
     pub phase: usize,
-    /// The shared memory after its last step.
-    pub switches: String,
+    /// The shared memory after its last step, unless it has several moves, which one value would misrepresent.
+    pub switches: Option<String>,
+    moves: u64,
 }
 
 /// The watcher behind a space-time diagram. Its size does not grow with the run.
@@ -55,7 +56,7 @@ impl Grid {
         let steps_each = if steps <= MAX_SINGLE_COLUMNS { 1 } else { steps.div_ceil(MAX_SHARED_COLUMNS) };
         let processes_each = n.div_ceil(MAX_LANES);
         let lanes = n.div_ceil(processes_each);
-        let blank = Column { cells: vec![Cell::Absent; lanes], phase: 0, switches: String::new() };
+        let blank = Column { cells: vec![Cell::Absent; lanes], phase: 0, switches: None, moves: 0 };
         let columns = vec![blank; steps.div_ceil(steps_each) as usize];
         Self { range, steps_each, processes_each, lanes, before: String::new(), columns }
     }
@@ -77,8 +78,10 @@ impl Watcher for Grid {
             let column = &mut self.columns[index as usize];
             let kept = &mut column.cells[stretch.who / self.processes_each];
             *kept = cell.max(*kept);
+            column.moves += u64::from(cell == Cell::Moved);
             if index < closed {
-                (column.phase, column.switches) = (stretch.phase, machine.show());
+                (column.phase, column.switches) =
+                    (stretch.phase, (column.moves <= 1).then(|| machine.show()));
             }
         }
     }
