@@ -20,6 +20,8 @@ const NAMES: [&str; 12] = [
     "packed",
 ];
 
+const NO_FIELD: &str = "write `name: value`, or begin a remark with #.";
+
 /// What is wrong with a file.
 pub(super) type Parsed<T> = Result<T, String>;
 
@@ -33,7 +35,7 @@ pub(super) struct Field<'a> {
 
 impl<'a> Field<'a> {
     /// Its lines, without remarks, each with its number.
-    pub(super) fn lines(self) -> impl Iterator<Item = (usize, &'a str)> {
+    fn lines(self) -> impl Iterator<Item = (usize, &'a str)> {
         let lines = (self.line..).zip(self.text.lines().map(str::trim));
         lines.filter(|(_, line)| !line.starts_with('#'))
     }
@@ -53,6 +55,15 @@ impl<'a> Field<'a> {
             (Some(word), None) => Ok(word),
             (None, _) => Err(self.wrong("has no value")),
             (_, Some(extra)) => Err(extra.wrong(format!("takes one word, but `{}` follows", extra.quote()))),
+        }
+    }
+
+    /// Its only line, with single spaces. A second would be a field that has lost its colon.
+    pub(super) fn sentence(self) -> Parsed<String> {
+        let mut lines = self.lines().filter(|(_, text)| !text.is_empty());
+        match (lines.next().unwrap_or_default(), lines.next()) {
+            ((_, text), None) => Ok(text.split_whitespace().flat_map(|word| [" ", word]).skip(1).collect()),
+            (_, Some((line, _))) => Err(format!("line {line}: {NO_FIELD}")),
         }
     }
 
@@ -115,7 +126,7 @@ impl<'a> Fields<'a> {
                     fields.found[slot] = fields.found[slot].map(|field| field.with(&text[start..end]));
                 }
                 (None, None) => {
-                    fields.reject(line, || "write `name: value`, or begin a remark with #.".into());
+                    fields.reject(line, || NO_FIELD.into());
                 }
             }
         }
@@ -157,15 +168,17 @@ impl<'a> Fields<'a> {
             .ok_or_else(|| format!("it has no `{name}` line. Add one, unless the file is truncated."))
     }
 
-    /// The CRC-32 of the names and words of all other fields, each followed by a space. Line
-    /// endings, remarks and the order of the fields do not enter.
+    /// The CRC-32 of all other fields, each on one line with single spaces. So line endings,
+    /// remarks and the order of the fields do not enter.
     pub(super) fn checksum(&self) -> String {
         let mut sum = crc32fast::Hasher::new();
         for field in self.found.into_iter().flatten().filter(|field| field.name != "checksum") {
-            for word in std::iter::once(field.name).chain(field.words().map(Field::text)) {
-                sum.update(word.as_bytes());
+            sum.update(format!("{}:", field.name).as_bytes());
+            for word in field.lines().flat_map(|(_, line)| line.split_whitespace()) {
                 sum.update(b" ");
+                sum.update(word.as_bytes());
             }
+            sum.update(b"\n");
         }
         format!("{:08x}", sum.finalize())
     }

@@ -107,8 +107,8 @@ fn parse(text: &str) -> Parsed<Witness> {
         }
         None => return Err(format!("it is empty, truncated or no witness: it lacks `version: {VERSION}`.")),
     }
-    let name = |field: Field| field.lines().map(|(_, line)| line).collect::<String>().replace('"', "");
-    let protocol = name(fields.require("protocol")?);
+    let name = |field: Field| field.sentence().map(|name| name.replace('"', ""));
+    let protocol = name(fields.require("protocol")?)?;
     let size = fields.require("n")?;
     let n = number(size, MAX_PROCESSES)? as usize;
     if n < 2 {
@@ -116,7 +116,7 @@ fn parse(text: &str) -> Parsed<Witness> {
     }
     let witness = Witness {
         protocol,
-        cheater: fields.get("cheater").map(name),
+        cheater: fields.get("cheater").map(name).transpose()?,
         n,
         b: optional("b")?,
         start: Start {
@@ -153,9 +153,9 @@ fn values(field: Field) -> Parsed<Vec<u32>> {
 }
 
 fn shows(field: Field) -> Parsed<Shows> {
-    let text = field.lines().flat_map(|(_, line)| [line, " "]).collect::<String>();
-    let (kind, detail) = text.trim_start().split_once(char::is_whitespace).unwrap_or_default();
-    match (kind.to_lowercase().as_str(), detail.trim()) {
+    let text = field.sentence()?;
+    let (kind, detail) = text.split_once(' ').unwrap_or((&text, ""));
+    match (kind.to_lowercase().as_str(), detail) {
         ("run", "") => Ok(Shows::Run),
         ("deadlock", "") => Ok(Shows::Deadlock),
         ("prefix", what) => Ok(Shows::Prefix(what.into())),

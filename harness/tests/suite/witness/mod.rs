@@ -1,0 +1,34 @@
+//! Witnesses and `replay`.
+
+mod command;
+mod files;
+mod judging;
+
+use conclave::Start;
+use conclave::schedule::Random;
+use conclave::witness::{Schedule, Shows, Witness};
+use rand::SeedableRng;
+
+/// A longest run of `two-switch` at n = b = 2, as version 1 saved it.
+const READABLE: &str = "\
+# A Conclave witness. `conclave replay` runs it.
+version: 1
+protocol: two-switch
+n: 2
+b: 2
+intentions: 0 0
+switches: 1 0
+shows: run
+steps: 27
+checksum: f7be598b
+schedule: 1*2 0*2 1*2 0*2 1*2 0*2 1*2 0*2 1*2 0*2 1*2 0*2 1*2 0
+";
+
+fn random() -> Random {
+    Random::seed_from_u64(3)
+}
+
+fn witness(n: usize, b: Option<u64>, schedule: Schedule, shows: Shows) -> Witness {
+    let start = Start { intentions: vec![0; n], switches: Vec::new() };
+    Witness { protocol: "two-switch".into(), cheater: None, n, b, start, schedule, shows }
+}
