@@ -143,7 +143,7 @@ impl<P: Poll> Rules for Handshake<P> {
         Memory { phase: if who == 0 { Phase::Opening } else { Phase::Fresh }, notes: P::Notes::default() }
     }
 
-    #[inline]
+    #[inline(always)]
     fn visit(&self, who: usize, intention: u32, memory: &mut Self::Memory, switches: &mut Signal) -> Act {
         use {Phase::*, Signal::*};
         let (poll, notes, seen) = (&self.0, &mut memory.notes, *switches);

@@ -1,88 +1,138 @@
-//! Process numbers, stored compactly and drawn in bulk.
+//! Independent and exactly uniform process numbers, drawn in bulk.
+//!
+//! They come from SplitMix64, whose words are functions of a counter and so can be made side by
+//! side. The code is plain integer arithmetic, compiled once for each width of vector, so every
+//! processor draws the same numbers.
 
 use super::Random;
+use super::id::Id;
 use rand::Rng;
 
-/// A process's number as blocks of visitors store it.
-pub(crate) trait Id: Copy + Eq + Default + Send + 'static {
-    /// The numbers that one 64-bit word yields.
-    const PER_WORD: usize;
+/// The numbers made at once.
+const GROUP: usize = 256;
 
-    fn new(index: usize) -> Self;
+pub(super) struct Draws<I> {
+    n: u32,
+    counter: u64,
+    /// Those from `next` to `end` have been drawn and not yet used.
+    numbers: Vec<I>,
+    next: usize,
+    end: usize,
+}
 
-    fn index(self) -> usize;
+impl<I: Id> Draws<I> {
+    pub(super) fn new(n: usize) -> Self {
+        Self { n: n as u32, counter: 0, numbers: Vec::new(), next: 0, end: 0 }
+    }
 
-    /// The length of a table with an entry for each of `n` processes. A constant saves bounds checks.
-    fn table(n: usize) -> usize;
+    pub(super) fn seed(&mut self, random: &mut Random) {
+        (self.counter, self.next, self.end) = (random.next_u64(), 0, 0);
+    }
 
-    /// Where this process first comes in `visitors`.
-    fn find(self, visitors: &[Self]) -> Option<usize> {
-        // With no early exit inside a chunk, the compiler compares it in vectors.
-        let absent = |chunk: &&[Self; 32]| !chunk.iter().fold(false, |found, &who| found | (who == self));
-        let passed = 32 * visitors.as_chunks().0.iter().take_while(absent).count();
-        visitors[passed..].iter().position(|&who| who == self).map(|at| passed + at)
+    /// The next `count` numbers.
+    #[inline]
+    pub(super) fn take(&mut self, count: usize) -> &[I] {
+        if self.end - self.next < count {
+            self.refill(count);
+        }
+        self.next += count;
+        &self.numbers[self.next - count..self.next]
+    }
+
+    fn refill(&mut self, count: usize) {
+        self.numbers.copy_within(self.next..self.end, 0);
+        let kept = self.end - self.next;
+        (self.next, self.end) = (0, kept + (count - kept).next_multiple_of(GROUP));
+        if self.numbers.len() < self.end {
+            self.numbers.resize(self.end, I::default());
+        }
+        self.counter = fill_widest(self.counter, self.n, self.numbers[kept..self.end].as_chunks_mut().0);
     }
 }
 
-impl Id for u8 {
-    const PER_WORD: usize = 7;
-
-    #[inline]
-    fn new(index: usize) -> Self {
-        index as Self
+/// [`fill`] with the widest vectors that this processor has.
+fn fill_widest<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    {
+        #[target_feature(enable = "avx512dq")]
+        fn avx512<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
+            fill(counter, n, groups)
+        }
+        #[target_feature(enable = "avx2")]
+        fn avx2<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
+            fill(counter, n, groups)
+        }
+        if is_x86_feature_detected!("avx512dq") {
+            // SAFETY: the processor has the feature.
+            return unsafe { avx512(counter, n, groups) };
+        } else if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has the feature.
+            return unsafe { avx2(counter, n, groups) };
+        }
     }
-
-    #[inline]
-    fn index(self) -> usize {
-        self.into()
-    }
-
-    #[inline]
-    fn table(_: usize) -> usize {
-        256
-    }
+    fill(counter, n, groups)
 }
 
-impl Id for u32 {
-    const PER_WORD: usize = 3;
-
-    #[inline]
-    fn new(index: usize) -> Self {
-        index as Self
-    }
-
-    #[inline]
-    fn index(self) -> usize {
-        self as usize
-    }
-
-    #[inline]
-    fn table(n: usize) -> usize {
-        n
-    }
-}
-
-/// Fills `out` with independent and exactly uniform numbers below `n`.
+/// Fills `groups` with numbers below `n`, and returns the counter after them.
 ///
-/// They are the leading digits, in base n, of a random 64-bit fraction. Rejecting a few fractions
-/// by what remains after those digits makes all strings of digits equally likely.
-pub(super) fn fill<I: Id>(out: &mut [I], n: usize, random: &mut Random) {
-    let strings = (n as u64).pow(I::PER_WORD as u32);
-    let mut source = random.clone();
-    let mut draw = |digits: &mut [I]| {
-        let mut fraction = source.next_u64();
-        while fraction.wrapping_mul(strings) < strings
-            && fraction.wrapping_mul(strings) < strings.wrapping_neg() % strings
-        {
-            fraction = source.next_u64();
+/// They are the leading digits, in base n, of 32-bit fractions. Lemire's method makes those exact by
+/// rejecting a few remainders. Here one of them rejects its whole group, which saves a branch.
+#[inline(always)]
+fn fill<I: Id>(mut counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
+    let (strings, words) = (n.pow(I::DIGITS as u32), GROUP / (2 * I::DIGITS));
+    let rejected = u64::from(strings.wrapping_neg() % strings);
+    for group in groups {
+        loop {
+            let mut shortfalls = 0;
+            for index in 0..words {
+                counter = counter.wrapping_add(0x9e37_79b9_7f4a_7c15);
+                let word = mix(counter);
+                for (half, mut fraction) in [word & 0xffff_ffff, word >> 32].into_iter().enumerate() {
+                    for digit in 0..I::DIGITS {
+                        let product = fraction.wrapping_mul(n.into());
+                        group[(half * I::DIGITS + digit) * words + index] = I::new((product >> 32) as usize);
+                        fraction = product & 0xffff_ffff;
+                    }
+                    shortfalls |= fraction.wrapping_sub(rejected);
+                }
+            }
+            if shortfalls.cast_signed() >= 0 {
+                break;
+            }
         }
-        for digit in digits {
-            let product = u128::from(fraction) * n as u128;
-            (*digit, fraction) = (I::new((product >> 64) as usize), product as u64);
+    }
+    counter
+}
+
+#[inline(always)]
+fn mix(word: u64) -> u64 {
+    let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    word ^ word >> 31
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn vectors_draw_what_plain_code_draws() {
+        for n in [2, 115, 256, 100_000] {
+            let (mut wide, mut plain) = (vec![[0_u32; GROUP]; 3000], vec![[0_u32; GROUP]; 3000]);
+            assert_eq!(fill_widest(7, n, &mut wide), fill(7, n, &mut plain));
+            assert!(wide == plain && wide.as_flattened().iter().max() == Some(&(n - 1)), "n = {n}");
         }
-    };
-    let mut chunks = out.chunks_exact_mut(I::PER_WORD);
-    chunks.by_ref().for_each(&mut draw);
-    draw(chunks.into_remainder());
-    *random = source;
+    }
+
+    #[test]
+    fn rejection_makes_the_numbers_uniform() {
+        // Without it, numbers would fall in the 2²⁴ classes of two fractions twice as often as their share.
+        let n = u32::MAX - (1 << 24);
+        let mut groups = vec![[0_u32; GROUP]; 1000];
+        fill(1, n, &mut groups);
+        let first_fraction = |number: u64| (number << 32).div_ceil(n.into());
+        let is_double = |number: u64| first_fraction(number + 1) - first_fraction(number) == 2;
+        let doubles = groups.as_flattened().iter().filter(|&&number| is_double(number.into())).count();
+        assert!((850..1150).contains(&doubles), "{doubles} of 256,000, where 1 in 255 is fair");
+    }
 }

@@ -1,11 +1,14 @@
 //! Who visits next.
 
+mod block;
 mod deadlines;
 mod draws;
+mod id;
 mod visitors;
 mod wheel;
 
-pub(crate) use draws::Id;
+pub(crate) use block::Block;
+pub(crate) use id::Id;
 pub(crate) use visitors::Visitors;
 
 use crate::Result;

@@ -5,9 +5,12 @@
 
 use super::Random;
 use super::deadlines::Deadlines;
-use super::draws::Id;
+use super::draws::Draws;
+use super::id::{Id, PADDING};
+use super::Block;
 use super::wheel::Wheel;
 
+const SMALLEST_BLOCK: u64 = 32;
 const LARGEST_BLOCK: u64 = 4096;
 
 enum Source<I> {
@@ -19,8 +22,12 @@ enum Source<I> {
 /// An endless schedule of `round-robin` or `bounded`.
 pub(crate) struct Visitors<I> {
     source: Source<I>,
+    draws: Draws<I>,
+    /// The latest visitors, and padding.
     block: Vec<I>,
     steps: u64,
+    /// The steps of the run before. It sizes the blocks, which changes no visitor.
+    expected: u64,
 }
 
 impl<I: Id> Visitors<I> {
@@ -30,8 +37,9 @@ impl<I: Id> Visitors<I> {
     }
 
     fn round_robin(n: usize) -> Self {
-        let block = (0..n).map(I::new).collect::<Vec<_>>().repeat((LARGEST_BLOCK as usize).div_ceil(4 * n));
-        Self { source: Source::RoundRobin, block, steps: 0 }
+        let mut block = (0..n).map(I::new).collect::<Vec<_>>().repeat((LARGEST_BLOCK as usize).div_ceil(4 * n));
+        block.extend([I::default(); PADDING]);
+        Self { source: Source::RoundRobin, draws: Draws::new(n), block, steps: 0, expected: 0 }
     }
 
     fn bounded(n: usize, b: u64) -> Self {
@@ -42,38 +50,42 @@ impl<I: Id> Visitors<I> {
         } else {
             Source::Crowded(deadlines, Wheel::new(n, b as usize + 1))
         };
-        Self { source, block: Vec::new(), steps: 0 }
+        Self { source, draws: Draws::new(n), block: Vec::new(), steps: 0, expected: 0 }
     }
 
     /// Goes back to before step 1.
-    pub(crate) fn restart(&mut self) {
-        self.steps = 0;
+    pub(crate) fn restart(&mut self, random: &mut Random) {
+        self.expected = std::mem::take(&mut self.steps);
         if let Source::Roomy(deadlines) | Source::Crowded(deadlines, _) = &mut self.source {
             deadlines.restart();
+            self.draws.seed(random);
         }
     }
 
     /// The next visitors: at least one.
-    pub(crate) fn next_block(&mut self, random: &mut Random) -> &[I] {
-        // Growing with the root of the steps balances the cost of a block against the waste at the end.
-        let size = (32 + 8 * self.steps.isqrt()).min(LARGEST_BLOCK) as usize;
+    pub(crate) fn next_block(&mut self, random: &mut Random) -> Block<'_, I> {
+        // Large blocks cost less, and small ones waste less when the run ends.
+        let size = (self.expected.abs_diff(self.steps) / 2 + self.steps / 64).clamp(SMALLEST_BLOCK, LARGEST_BLOCK) as usize;
         match &mut self.source {
             Source::RoundRobin => {}
             Source::Roomy(deadlines) => {
                 self.block.clear();
-                deadlines.extend(&mut self.block, size, random);
+                deadlines.extend(&mut self.block, size, &mut self.draws, random);
+                self.block.extend([I::default(); PADDING]);
             }
             Source::Crowded(deadlines, wheel) if self.steps == 0 => {
                 self.block.clear();
-                deadlines.extend(&mut self.block, wheel.slots(), random);
+                deadlines.extend(&mut self.block, wheel.slots(), &mut self.draws, random);
                 wheel.restart(&self.block);
+                self.block.extend([I::default(); PADDING]);
             }
             Source::Crowded(_, wheel) => {
-                self.block.resize(size.next_multiple_of(wheel.slots()), I::default());
-                wheel.turn(&mut self.block, random);
+                let size = size.next_multiple_of(wheel.slots());
+                self.block.resize(size + PADDING, I::default());
+                wheel.turn(&mut self.block[..size], &mut self.draws);
             }
         }
-        self.steps += self.block.len() as u64;
-        &self.block
+        self.steps += (self.block.len() - PADDING) as u64;
+        Block::new(&self.block)
     }
 }

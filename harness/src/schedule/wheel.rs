@@ -3,13 +3,12 @@
 //! b + 1 slots come round. Each process holds one, and is due there. At any other slot a random
 //! process visits, takes that slot and frees its old one.
 
-use super::Random;
-use super::draws::{self, Id};
-use rand::RngExt;
+use super::draws::Draws;
+use super::id::Id;
 use std::hint::select_unpredictable;
 
 /// With at least this many processes to a free slot, jumping from one to the next is quicker.
-const SPARSE: usize = 10;
+const SPARSE: usize = 18;
 
 pub(super) struct Wheel<I> {
     n: usize,
@@ -18,12 +17,12 @@ pub(super) struct Wheel<I> {
     /// The slot that each process holds.
     held: Vec<u32>,
     /// A bit for each free slot, kept only if they are sparse.
-    free: Vec<u64>,
+    free: Vec<u128>,
 }
 
 impl<I: Id> Wheel<I> {
     pub(super) fn new(n: usize, slots: usize) -> Self {
-        let words = if (slots - n) * SPARSE <= n { slots.div_ceil(64) } else { 0 };
+        let words = if (slots - n) * SPARSE <= n { slots.div_ceil(128) } else { 0 };
         Self { n, lap: vec![I::default(); slots], held: vec![0; I::table(n)], free: vec![0; words] }
     }
 
@@ -40,30 +39,36 @@ impl<I: Id> Wheel<I> {
         if !self.free.is_empty() {
             self.free.fill(0);
             for (slot, who) in first_lap.iter().enumerate() {
-                self.free[slot / 64] |= u64::from(self.held[who.index()] as usize != slot) << (slot % 64);
+                self.free[slot / 128] |= u128::from(self.held[who.index()] as usize != slot) << (slot % 128);
             }
         }
     }
 
     /// Fills `block`, which holds whole laps, with the next visitors.
-    pub(super) fn turn(&mut self, block: &mut [I], random: &mut Random) {
-        if self.free.is_empty() { self.step(block, random) } else { self.jump(block, random) }
+    pub(super) fn turn(&mut self, block: &mut [I], draws: &mut Draws<I>) {
+        if self.free.is_empty() { self.step(block, draws) } else { self.jump(block, draws) }
     }
 
     /// Draws for every slot, and keeps the draws at the free ones.
-    fn step(&mut self, block: &mut [I], random: &mut Random) {
-        draws::fill(block, self.n, random);
+    fn step(&mut self, block: &mut [I], draws: &mut Draws<I>) {
+        let (slots, draws) = (self.lap.len(), draws.take(block.len()));
         let held = &mut self.held[..I::table(self.n)];
         let mut previous = &self.lap[..];
-        for lap in block.chunks_exact_mut(self.lap.len()) {
-            for (slot, (visitor, &holder)) in lap.iter_mut().zip(previous).enumerate() {
-                let (drawn, slot) = (*visitor, slot as u32);
+        for (lap, draws) in block.chunks_exact_mut(slots).zip(draws.chunks_exact(slots)) {
+            let mut slot = 0;
+            let mut choose = |holder: I, drawn: I| {
                 let due = held[holder.index()] == slot;
                 // Writing to the drawn process's entry either way keeps the address from depending
                 // on the load above, so the processor overlaps many steps.
                 held[drawn.index()] = select_unpredictable(due, held[drawn.index()], slot);
-                *visitor = select_unpredictable(due, holder, drawn);
+                slot += 1;
+                select_unpredictable(due, holder, drawn)
+            };
+            let eights = lap.as_chunks_mut::<8>().0.iter_mut().zip(previous.as_chunks::<8>().0);
+            for ((visitors, holders), drawn) in eights.zip(draws.as_chunks::<8>().0) {
+                (0..8).for_each(|at| visitors[at] = choose(holders[at], drawn[at]));
             }
+            (slots / 8 * 8..slots).for_each(|at| lap[at] = choose(previous[at], draws[at]));
             previous = lap;
         }
         let latest = block.len() - self.lap.len();
@@ -71,20 +76,20 @@ impl<I: Id> Wheel<I> {
     }
 
     /// Touches only the free slots: the rest of a lap repeats the one before.
-    fn jump(&mut self, block: &mut [I], random: &mut Random) {
+    fn jump(&mut self, block: &mut [I], draws: &mut Draws<I>) {
         let held = &mut self.held[..I::table(self.n)];
         for lap in block.chunks_exact_mut(self.lap.len()) {
             for word in 0..self.free.len() {
-                let mut ahead = u64::MAX;
-                while self.free[word] & ahead != 0 {
-                    let bit = (self.free[word] & ahead).trailing_zeros();
-                    let slot = 64 * word + bit as usize;
-                    let who = I::new(random.random_range(0..self.n as u32) as usize);
+                let mut ahead = self.free[word];
+                while ahead != 0 {
+                    let slot = 128 * word + ahead.trailing_zeros() as usize;
+                    let who = draws.take(1)[0];
                     let old = std::mem::replace(&mut held[who.index()], slot as u32) as usize;
                     self.lap[slot] = who;
-                    self.free[word] ^= 1 << bit;
-                    self.free[old / 64] |= 1 << (old % 64);
-                    ahead = !1 << bit;
+                    let (rest, freed) = (ahead & (ahead - 1), 1 << (old % 128));
+                    self.free[word] ^= ahead ^ rest;
+                    self.free[old / 128] |= freed;
+                    ahead = rest | select_unpredictable((old > slot) & (old / 128 == word), freed, 0);
                 }
             }
             lap.copy_from_slice(&self.lap);

@@ -1,7 +1,7 @@
 //! The inner loops of sampling, which are compiled for each protocol with its step function inlined.
 
 use super::listeners::{Listeners, MAX_SIGNALS};
-use crate::schedule::{Id, Random};
+use crate::schedule::{Block, Id, Random};
 use crate::{Property, Protocol, Start, State, Visit};
 use rand::RngExt;
 
@@ -34,9 +34,11 @@ pub trait Runner {
     /// Lets random listeners visit, and adds 1 to `visits[k]` for each drawn from k listeners.
     fn draw(&mut self, random: &mut Random, budget: u32, visits: &mut [u32]) -> Leg;
     /// Lets the listeners among `visitors` visit, in order.
-    fn follow_bytes(&mut self, visitors: &[u8], budget: u32) -> Leg;
+    fn follow_bytes(&mut self, visitors: Block<u8>, budget: u32) -> Leg;
     /// The same, for more than 256 processes.
-    fn follow_words(&mut self, visitors: &[u32], budget: u32) -> Leg;
+    fn follow_words(&mut self, visitors: Block<u32>, budget: u32) -> Leg;
+    /// Lets `who` visit.
+    fn admit(&mut self, who: usize);
     /// Whether the run is over.
     fn finished(&self) -> bool;
     /// The number of processes that may move now, according to the hints.
@@ -97,21 +99,20 @@ impl<P: Protocol> Running<'_, P> {
     }
 
     #[inline(always)]
-    fn follow<I: Id>(&mut self, visitors: &[I], budget: u32) -> Leg {
-        let (mut leg, n) = (Leg::default(), self.state.locals.len());
+    fn follow<I: Id>(&mut self, block: Block<I>, budget: u32) -> Leg {
+        let (mut leg, n, visitors) = (Leg::default(), self.state.locals.len(), block.visitors());
         while leg.visits < budget {
-            let (signal, ahead) = (self.signal(), &visitors[leg.steps..]);
-            let wait = match self.listeners.count(signal) {
+            let signal = self.signal();
+            let at = match self.listeners.count(signal) {
                 0 => break,
-                1 => I::new(self.listeners.member(signal, 0)).find(ahead),
-                _ => {
-                    let masks = &self.listeners.masks()[..I::table(n)];
-                    ahead.iter().position(|who| masks[who.index()] & 1 << signal != 0)
-                }
+                all if all as usize == n => leg.steps,
+                1 if n < 32 => block.find::<32>(leg.steps, I::new(self.listeners.member(signal, 0))),
+                1 => block.find::<128>(leg.steps, I::new(self.listeners.member(signal, 0))),
+                _ => block.find_listener(leg.steps, &self.listeners.masks()[..I::table(n)], signal),
             };
-            let Some(wait) = wait else { return Leg { steps: visitors.len(), ..leg } };
-            leg.steps += wait + 1;
-            if self.visit(ahead[wait].index(), &mut leg) {
+            let Some(who) = visitors.get(at) else { return Leg { steps: visitors.len(), ..leg } };
+            leg.steps = at + 1;
+            if self.visit(who.index(), &mut leg) {
                 break;
             }
         }
@@ -144,12 +145,16 @@ impl<P: Protocol> Runner for Running<'_, P> {
         leg
     }
 
-    fn follow_bytes(&mut self, visitors: &[u8], budget: u32) -> Leg {
+    fn follow_bytes(&mut self, visitors: Block<u8>, budget: u32) -> Leg {
         self.follow(visitors, budget)
     }
 
-    fn follow_words(&mut self, visitors: &[u32], budget: u32) -> Leg {
+    fn follow_words(&mut self, visitors: Block<u32>, budget: u32) -> Leg {
         self.follow(visitors, budget)
+    }
+
+    fn admit(&mut self, who: usize) {
+        self.visit(who, &mut Leg::default());
     }
 
     fn finished(&self) -> bool {

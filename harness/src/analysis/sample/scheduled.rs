@@ -2,22 +2,22 @@
 
 use super::runner::{Leg, Runner};
 use super::watch::{End, Watch};
-use crate::schedule::{Id, Random, Visitors};
+use crate::schedule::{Block, Id, Random, Visitors};
 use crate::witness::Schedule;
 
 /// A way to store visitors that a [`Runner`] can follow.
 pub(super) trait Followed: Id {
-    fn follow(runner: &mut dyn Runner, visitors: &[Self], budget: u32) -> Leg;
+    fn follow(runner: &mut dyn Runner, visitors: Block<Self>, budget: u32) -> Leg;
 }
 
 impl Followed for u8 {
-    fn follow(runner: &mut dyn Runner, visitors: &[u8], budget: u32) -> Leg {
+    fn follow(runner: &mut dyn Runner, visitors: Block<u8>, budget: u32) -> Leg {
         runner.follow_bytes(visitors, budget)
     }
 }
 
 impl Followed for u32 {
-    fn follow(runner: &mut dyn Runner, visitors: &[u32], budget: u32) -> Leg {
+    fn follow(runner: &mut dyn Runner, visitors: Block<u32>, budget: u32) -> Leg {
         runner.follow_words(visitors, budget)
     }
 }
@@ -30,16 +30,15 @@ pub(super) fn run<I: Followed>(
     mut watch: Watch,
     cap: u64,
 ) -> (u64, End) {
-    visitors.restart();
-    let (mut steps, mut ahead): (u64, &[I]) = (0, &[]);
+    visitors.restart(random);
+    let (mut steps, mut ahead) = (0, Block::default());
     let mut end = watch.inspect(runner, Leg::default(), 0);
     while end.is_none() && steps < cap {
-        if ahead.is_empty() {
-            let block = visitors.next_block(random);
-            ahead = &block[..(cap - steps).min(block.len() as u64) as usize];
+        if ahead.visitors().is_empty() {
+            ahead = visitors.next_block(random).take(cap - steps);
         }
         let leg = I::follow(runner, ahead, watch.budget());
-        ahead = &ahead[leg.steps..];
+        ahead = ahead.skip(leg.steps);
         steps += leg.steps as u64;
         end = watch.inspect(runner, leg, steps);
     }
@@ -48,10 +47,10 @@ pub(super) fn run<I: Followed>(
 
 /// The first `steps` steps of the run that began with this `random`.
 pub(super) fn schedule<I: Id>(visitors: &mut Visitors<I>, random: &mut Random, steps: u64) -> Schedule {
-    visitors.restart();
+    visitors.restart(random);
     let (mut schedule, mut left) = (Schedule::default(), steps as usize);
     while left > 0 {
-        for who in visitors.next_block(random).iter().take(left) {
+        for who in visitors.next_block(random).visitors().iter().take(left) {
             schedule.push(who.index(), 1);
             left -= 1;
         }

@@ -144,7 +144,7 @@ impl Trace {
             }
             left -= skipped + 1;
             schedule.push(call.who, 1);
-            runner.follow_words(&[call.who as u32], 1);
+            runner.admit(call.who);
         }
         schedule
     }
