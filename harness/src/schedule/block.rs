@@ -36,7 +36,8 @@ impl<'a, I: Id> Block<'a, I> {
     pub(crate) fn find<const WINDOW: usize>(self, mut at: usize, who: I) -> usize {
         while let Some(window) = self.padded.get(at..at + PADDING) {
             let parts = window[..WINDOW].as_chunks().0.iter().enumerate();
-            let hits = parts.fold(0, |hits, (part, visitors)| hits | u128::from(who.matches(visitors)) << (16 * part));
+            let hits = parts
+                .fold(0, |hits, (part, visitors)| hits | u128::from(who.matches(visitors)) << (16 * part));
             if hits != 0 {
                 return at + hits.trailing_zeros() as usize;
             }
@@ -49,7 +50,10 @@ impl<'a, I: Id> Block<'a, I> {
     #[inline(always)]
     pub(crate) fn find_listener(self, mut at: usize, masks: &[u8], signal: usize) -> usize {
         while let Some(window) = self.padded.get(at..at + PADDING) {
-            let eight = window[..8].iter().enumerate().fold(0, |all, (i, who)| all | u64::from(masks[who.index()]) << (8 * i));
+            let eight = window[..8]
+                .iter()
+                .enumerate()
+                .fold(0, |all, (i, who)| all | u64::from(masks[who.index()]) << (8 * i));
             let hits = eight & 0x0101_0101_0101_0101 << signal;
             if hits != 0 {
                 return at + hits.trailing_zeros() as usize / 8;

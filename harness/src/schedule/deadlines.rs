@@ -27,7 +27,13 @@ impl Deadlines {
     }
 
     /// Appends the next visitors to `block`, until it has `size` or more.
-    pub(super) fn extend<I: Id>(&mut self, block: &mut Vec<I>, size: usize, draws: &mut Draws<I>, random: &mut Random) {
+    pub(super) fn extend<I: Id>(
+        &mut self,
+        block: &mut Vec<I>,
+        size: usize,
+        draws: &mut Draws<I>,
+        random: &mut Random,
+    ) {
         while block.len() < size {
             let from = block.len();
             let (free, oldest) = self.free_steps();

@@ -46,7 +46,10 @@ impl Id for u8 {
         // SAFETY: every x86-64 has SSE2, and the load reads exactly the array.
         unsafe {
             use std::arch::x86_64::*;
-            _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128(visitors.as_ptr().cast()), _mm_set1_epi8(self as i8))) as u16
+            _mm_movemask_epi8(_mm_cmpeq_epi8(
+                _mm_loadu_si128(visitors.as_ptr().cast()),
+                _mm_set1_epi8(self as i8),
+            )) as u16
         }
     }
 }
@@ -75,8 +78,16 @@ impl Id for u32 {
         // SAFETY: every x86-64 has SSE2, and the loads read exactly the array.
         unsafe {
             use std::arch::x86_64::*;
-            let four = |at| _mm_cmpeq_epi32(_mm_loadu_si128(visitors.as_ptr().add(at).cast()), _mm_set1_epi32(self as i32));
-            _mm_movemask_epi8(_mm_packs_epi16(_mm_packs_epi32(four(0), four(4)), _mm_packs_epi32(four(8), four(12)))) as u16
+            let four = |at| {
+                _mm_cmpeq_epi32(
+                    _mm_loadu_si128(visitors.as_ptr().add(at).cast()),
+                    _mm_set1_epi32(self as i32),
+                )
+            };
+            _mm_movemask_epi8(_mm_packs_epi16(
+                _mm_packs_epi32(four(0), four(4)),
+                _mm_packs_epi32(four(8), four(12)),
+            )) as u16
         }
     }
 }

@@ -3,11 +3,11 @@
 //! No scheduler here looks at the protocol, so visitors can be drawn ahead in bulk, and a run's
 //! whole schedule follows from its seed.
 
+use super::Block;
 use super::Random;
 use super::deadlines::Deadlines;
 use super::draws::Draws;
 use super::id::{Id, PADDING};
-use super::Block;
 use super::wheel::Wheel;
 
 const SMALLEST_BLOCK: u64 = 32;
@@ -37,7 +37,8 @@ impl<I: Id> Visitors<I> {
     }
 
     fn round_robin(n: usize) -> Self {
-        let mut block = (0..n).map(I::new).collect::<Vec<_>>().repeat((LARGEST_BLOCK as usize).div_ceil(4 * n));
+        let mut block =
+            (0..n).map(I::new).collect::<Vec<_>>().repeat((LARGEST_BLOCK as usize).div_ceil(4 * n));
         block.extend([I::default(); PADDING]);
         Self { source: Source::RoundRobin, draws: Draws::new(n), block, steps: 0, expected: 0 }
     }
@@ -65,7 +66,8 @@ impl<I: Id> Visitors<I> {
     /// The next visitors: at least one.
     pub(crate) fn next_block(&mut self, random: &mut Random) -> Block<'_, I> {
         // Large blocks cost less, and small ones waste less when the run ends.
-        let size = (self.expected.abs_diff(self.steps) / 2 + self.steps / 64).clamp(SMALLEST_BLOCK, LARGEST_BLOCK) as usize;
+        let size = (self.expected.abs_diff(self.steps) / 2 + self.steps / 64)
+            .clamp(SMALLEST_BLOCK, LARGEST_BLOCK) as usize;
         match &mut self.source {
             Source::RoundRobin => {}
             Source::Roomy(deadlines) => {

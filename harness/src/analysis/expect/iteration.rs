@@ -1,44 +1,64 @@
 //! Gauss–Seidel sweeps that carry their own error bound.
 //!
-//! After any number of sweeps, a state's value is `gathered` plus `inside` times some average of
-//! all the values. Those lie between the least and the greatest of `gathered / left`, so the sweeps
-//! stop when that proves every value to 13 digits, and never merely because little is changing.
+//! Each sweep adds a gain to every state's value, and a chance of leaving the component. Both come
+//! from those of the sweep before through the same chances, so their ratio never again leaves its
+//! present range. The chances still to come add up to `inside`, which bounds the gains still to
+//! come. The range closes as fast as the chain mixes, however rarely it leaves.
 
 use super::system::Row;
 
 const TOLERANCE: f64 = 1e-13;
 const SWEEPS_A_CHECK: u64 = 4;
+/// Staying put with this chance changes no value, and keeps a periodic chain from swinging.
+const STAY: f64 = 0.125;
 
 #[derive(Clone, Copy)]
-struct Partial {
-    gathered: f64,
+struct Flow {
+    gain: f64,
+    leaving: f64,
     /// The chance of being still in the component.
     inside: f64,
-    /// The chance of having left it.
-    left: f64,
 }
 
-/// The solution, if at most `sweeps` prove it. `tick` is called now and then.
+impl Flow {
+    fn plus(self, chance: f64, other: Self) -> Self {
+        Self {
+            gain: self.gain + chance * other.gain,
+            leaving: self.leaving + chance * other.leaving,
+            inside: self.inside + chance * other.inside,
+        }
+    }
+}
+
+/// The solution, if at most `sweeps` prove it to 13 digits. `tick` is called now and then.
 pub(super) fn solve(rows: &[Row], constants: &[f64], sweeps: u64, tick: &dyn Fn()) -> Option<Vec<f64>> {
-    let mut values = vec![Partial { gathered: 0.0, inside: 1.0, left: 0.0 }; rows.len()];
+    const NOTHING: Flow = Flow { gain: 0.0, leaving: 0.0, inside: 0.0 };
+    let (mut flows, mut values) = (vec![Flow { inside: 1.0, ..NOTHING }; rows.len()], vec![0.0; rows.len()]);
     for sweep in 1..=sweeps {
         // The search lists a state before those that it leads to.
         for (state, row) in rows.iter().enumerate().rev() {
-            let mut sum = Partial { gathered: constants[state], inside: 0.0, left: row.exit };
-            for &(target, chance) in &row.inside {
-                let there = values[target as usize];
-                sum.gathered += chance * there.gathered;
-                sum.inside += chance * there.inside;
-                sum.left += chance * there.left;
-            }
-            values[state] = sum;
+            let own = if sweep == 1 {
+                Flow { gain: constants[state], leaving: row.exit, inside: 0.0 }
+            } else {
+                NOTHING
+            };
+            let moved = row
+                .inside
+                .iter()
+                .fold(own, |sum, &(target, chance)| sum.plus(chance, flows[target as usize]));
+            flows[state] = NOTHING.plus(STAY, flows[state]).plus(1.0 - STAY, moved);
+            values[state] += flows[state].gain;
         }
-        if sweep.is_multiple_of(SWEEPS_A_CHECK) && values.iter().all(|value| value.left > 0.0) {
-            let ratios = values.iter().map(|value| value.gathered / value.left);
+        if sweep.is_multiple_of(SWEEPS_A_CHECK) && flows.iter().all(|flow| flow.leaving > 0.0) {
+            let ratios = flows.iter().map(|flow| flow.gain / flow.leaving);
             let (least, most) = ratios.fold((f64::MAX, 0.0), |(least, most), r| (r.min(least), r.max(most)));
-            let low = |value: &Partial| value.gathered + value.inside * least;
-            if values.iter().all(|value| value.inside * (most - least) <= TOLERANCE * low(value)) {
-                return Some(values.iter().map(low).collect());
+            let lows = flows.iter().zip(&values).map(|(flow, value)| value + flow.inside * least);
+            if flows
+                .iter()
+                .zip(lows.clone())
+                .all(|(flow, low)| flow.inside * (most - least) <= TOLERANCE * low)
+            {
+                return Some(lows.collect());
             }
         }
         tick();

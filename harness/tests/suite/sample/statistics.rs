@@ -1,0 +1,109 @@
+//! Means, intervals, quantiles and when to stop.
+
+use super::toy::Toy;
+use super::{builtin, plan};
+use conclave::analysis::sample::{Plan, Until, critical_value, parse_confidence, parse_precision};
+use conclave::schedule::Scheduler;
+use conclave::{Error, Silent};
+
+#[test]
+fn intervals_cover_the_exact_mean_as_often_as_they_say() {
+    for (name, n, b, until, confidence, covered) in [
+        ("two-switch", 4, None, Until::Runs(40), 0.95, 925..=972),
+        ("two-switch", 4, Some(8), Until::Runs(5), 0.95, 925..=972),
+        ("fast", 5, None, Until::Precision(0.03), 0.95, 925..=972),
+        ("coin-knockout", 3, None, Until::Runs(200), 0.8, 758..=840),
+    ] {
+        let (entry, plan) = (builtin(name), Plan { until, confidence, ..plan(b, 1) });
+        let exact = entry.expect(n, plan.scheduler, b, &Silent).unwrap().mean;
+        let covers = |&seed: &u64| {
+            let sample = entry.sample(n, &Plan { seed, ..plan.clone() }, &Silent).unwrap();
+            sample.estimate.interval.is_some_and(|(low, high)| low <= exact && exact <= high)
+        };
+        let count = (0..1000).filter(covers).count();
+        assert!(covered.contains(&count), "{name}: {count} of 1000");
+    }
+}
+
+#[test]
+fn figures_are_those_of_the_raw_lengths() {
+    let sample = builtin("two-switch").sample(9, &plan(None, 52), &Silent).unwrap();
+    let each = |&(length, count): &(u64, u64)| std::iter::repeat_n(length as f64, count as usize);
+    let (sorted, ours): (Vec<f64>, _) = (sample.lengths.iter().flat_map(each).collect(), sample.estimate);
+    let mean = sorted.iter().sum::<f64>() / 52.0;
+    let sd = (sorted.iter().map(|length| (length - mean).powi(2)).sum::<f64>() / 51.0).sqrt();
+    for (ours, plain) in [
+        (ours.mean, mean),
+        (ours.sd.unwrap(), sd),
+        (ours.interval.unwrap().1, mean + 2.007_583_8 * sd / 52_f64.sqrt()),
+        (ours.min as f64, sorted[0]),
+        (ours.median, (sorted[25] + sorted[26]) / 2.0),
+        (ours.p99, 0.51 * sorted[50] + 0.49 * sorted[51]),
+        (ours.max as f64, sorted[51]),
+    ] {
+        assert!((ours - plain).abs() < 1e-9, "{ours} and {plain}");
+    }
+}
+
+#[test]
+fn critical_values_are_right_at_any_degrees_of_freedom() {
+    for (confidence, freedom, value) in [
+        (0.95, 1, 12.706_205),
+        (0.99, 9, 3.249_836),
+        (0.95, 10_000, 1.960_201),
+        (0.95, 10_001, 1.960_201),
+        (0.95, 30_000_000, 1.959_964),
+        (0.999_999, 10_000_000_000, 4.891_638),
+    ] {
+        assert!((critical_value(confidence, freedom) - value).abs() < 1e-6, "{confidence}, {freedom}");
+    }
+}
+
+#[test]
+fn one_run_has_no_spread_and_constant_runs_have_none_to_show() {
+    let one = builtin("fast").sample(4, &plan(None, 1), &Silent).unwrap().estimate;
+    assert_eq!(
+        (one.sd, one.interval, one.median, one.p99, one.max),
+        (None, None, one.mean, one.mean, one.min)
+    );
+    let constant =
+        Plan { scheduler: Scheduler::RoundRobin, until: Until::Precision(1e-9), ..Plan::default() };
+    let same = builtin("fast").sample(4, &constant, &Silent).unwrap().estimate;
+    assert_eq!((same.runs, same.mean, same.sd, same.interval), (100, 11.0, Some(0.0), Some((11.0, 11.0))));
+}
+
+#[test]
+fn a_goal_that_holds_at_the_start_takes_no_steps() {
+    for b in [None, Some(4)] {
+        let plan = Plan { until: Until::Precision(0.01), ..plan(b, 1) };
+        let done = Toy { goal: |_| true, ..Toy::COUPONS }.entry().sample(3, &plan, &Silent).unwrap().estimate;
+        assert_eq!((done.max, done.interval), (0, Some((0.0, 0.0))));
+    }
+}
+
+#[test]
+fn a_protocol_without_hints_is_sampled_rightly() {
+    let exact = 100.0 * (99.0 + (1..100).map(|k| 1.0 / f64::from(k)).sum::<f64>());
+    let estimate = Toy::BULB.entry().sample(100, &plan(None, 1000), &Silent).unwrap().estimate;
+    assert!(estimate.interval.is_some_and(|(low, high)| (estimate.mean - exact).abs() < high - low));
+}
+
+#[test]
+fn precision_is_reached_by_the_same_runs_as_a_count_gives() {
+    let entry = builtin("fast");
+    let until = |until| entry.sample(8, &Plan { until, ..Plan::default() }, &Silent);
+    let reached = until(Until::Precision(0.005)).unwrap().estimate;
+    let width = (reached.interval.unwrap().1 - reached.mean) / reached.mean;
+    assert!((0.0045..=0.005).contains(&width), "{width}");
+    assert_eq!(until(Until::Runs(reached.runs)).unwrap().estimate, reached);
+    assert!(matches!(until(Until::Precision(1e-9)), Err(Error::Limit(_))));
+}
+
+#[test]
+fn shares_are_read_as_people_write_them() {
+    assert_eq!(["1%", " 1 %", "0.01", "1e-2"].map(parse_precision), [const { Ok(0.01) }; 4]);
+    assert_eq!(["99.9%", "99.9", "0.999"].map(parse_confidence), [const { Ok(0.999) }; 3]);
+    for text in ["", "%", "0", "1", "-1%", "100%", "nan", "inf%", "1%%", "1e999%", "half"] {
+        assert!(parse_precision(text).is_err() && parse_confidence(text).is_err(), "{text}");
+    }
+}
