@@ -95,7 +95,8 @@ impl Record {
         record.formula = row.number("formula")?;
         record.lower_bound = row.number("lower_bound")?;
         record.settings = row.word("settings")?.to_lowercase();
-        record.fingerprint = row.word("fingerprint")?.to_lowercase();
+        // No verdict depends on it, so a user may well have removed it.
+        record.fingerprint = row.word("fingerprint").unwrap_or_default().to_lowercase();
         if let Some(mean) = row.number("exact_mean")? {
             let sd = needed("exact_sd", row.number("exact_sd"))?;
             record.expectation = Some(Expectation { mean, sd, rounds: row.number("exact_rounds")? });

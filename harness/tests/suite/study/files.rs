@@ -49,7 +49,7 @@ fn results_that_cannot_be_trusted_name_the_cause() {
         (RESULTS.replace(",92,92,", ",93,92,"), "above `upper`"),
         (RESULTS.replace(",92,92,", ",9.5,92,"), "not a count"),
         (RESULTS.replace(",82.5,", ",\"82,5\","), "another decimal mark"),
-        (RESULTS.replace(",82.5,", ",82,5,"), "decimal comma unquoted"),
+        (RESULTS.replace(",82.5,", ",82,5,"), "unquoted decimal comma"),
         (RESULTS.replace(",upper,", ",top,"), "column `upper` is missing"),
         (RESULTS[..RESULTS.len() - 70].into(), "line 11"),
         (String::new(), "no line names the columns"),
