@@ -41,9 +41,17 @@ pub fn read_records(text: &str) -> Result<Vec<Record>, String> {
     let width = ours.iter().max().map_or(0, |last| last + 1);
     let read = |cells: StringRecord| {
         let record = if cells.len() < width {
-            Err(format!("it has {} cells, not {}. The file may have been cut short", cells.len(), header.len()))
+            Err(format!(
+                "it has {} cells, not {}. The file may have been cut short",
+                cells.len(),
+                header.len()
+            ))
         } else if cells.iter().skip(header.len()).any(|cell| !cell.trim().is_empty()) {
-            Err(format!("it has {} cells, not {}. Look for an unquoted decimal comma", cells.len(), header.len()))
+            Err(format!(
+                "it has {} cells, not {}. Look for an unquoted decimal comma",
+                cells.len(),
+                header.len()
+            ))
         } else {
             Record::from_row(&Row { layout: &layout, cells: &cells })
         };

@@ -21,6 +21,7 @@ mod shard;
 mod store;
 mod sweep;
 mod task;
+mod work;
 
 pub(crate) use claim::{Claim, Judgement};
 pub(crate) use file::Overrides;

@@ -1,19 +1,11 @@
-//! Dividing a study among machines. Every machine must divide it alike, so all sums are in integers.
+//! Dividing a study among machines.
 
-use super::probe::Trial;
-use super::settings::Study;
-use super::task::Task;
-use crate::Entry;
-use crate::analysis::sample::Until;
-use crate::schedule::Scheduler;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::BinaryHeap;
 use std::{fmt, str::FromStr};
 
 const MAX_SHARDS: usize = 100_000;
-/// Run lengths are extrapolated from this size and its half.
-const TRIAL_SIZE: usize = 12;
 
 /// Part `index` of `count`, counting from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -75,57 +67,6 @@ impl fmt::Display for Shard {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{}/{}", self.index, self.count)
     }
-}
-
-/// A count that is taken to grow as a whole power of n.
-struct Growth {
-    at_trial_size: u64,
-    power: u32,
-}
-
-impl Growth {
-    fn between(half: u64, whole: u64) -> Self {
-        // The factor, √2, rounds the logarithm to the nearest whole number.
-        Self { at_trial_size: whole, power: (whole * 181 / 128 / half.max(1)).max(2).ilog2().min(4) }
-    }
-
-    fn at(&self, n: usize) -> u64 {
-        let count = u128::from(self.at_trial_size) * (n as u128).pow(self.power);
-        (count / (TRIAL_SIZE as u128).pow(self.power)).try_into().unwrap_or(u64::MAX)
-    }
-}
-
-/// How a protocol's steps and moves grow.
-fn growth(entry: &Entry) -> [Growth; 2] {
-    let [half, whole] = [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| Trial::of(entry, n));
-    let of = |count: fn(&Trial) -> u64| Growth::between(count(&half) / half.runs, count(&whole) / whole.runs);
-    [of(|trial| trial.steps), of(|trial| trial.moves)]
-}
-
-/// Each task's expected work, in units of about one plain step.
-pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
-    let runs = match study.until {
-        Until::Runs(runs) => runs,
-        Until::Precision(_) => 1000,
-    };
-    let mut growths = BTreeMap::new();
-    let work = |task: &Task| {
-        let [steps, moves] = growths.entry(task.entry.about.name).or_insert_with(|| growth(task.entry));
-        let (steps, moves) = (steps.at(task.n), moves.at(task.n));
-        let work = match (task.scheduler, task.b()) {
-            (Scheduler::Worst, None) => 0,
-            (Scheduler::Worst, Some(b)) => {
-                // A search meets each move with many wheels, until its effort is spent.
-                let wheels = (b + 2 - task.n as u64).saturating_mul(2).saturating_pow(task.n as u32 / 2);
-                let states = moves.saturating_mul(wheels).min(study.effort.saturating_mul(1_000_000));
-                states.saturating_add(moves.saturating_mul(10)).saturating_mul(20)
-            }
-            (Scheduler::Uniform, _) => runs.saturating_mul(moves).saturating_mul(5),
-            _ => runs.saturating_mul(steps),
-        };
-        work.saturating_add(10_000)
-    };
-    tasks.iter().map(work).collect()
 }
 
 #[cfg(test)]

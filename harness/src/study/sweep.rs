@@ -5,8 +5,9 @@ use super::outline::Results;
 use super::plan::Plan;
 use super::probe::fingerprints;
 use super::settings::Study;
-use super::shard::{Shard, expected_work};
+use super::shard::Shard;
 use super::task::Task;
+use super::work::{expected_work, warning};
 use crate::error::usage;
 use crate::rows::{Point, Record};
 use crate::{Catalog, Progress, Result};
@@ -80,6 +81,9 @@ pub(crate) fn sweep(
     results.missing = missing(&folder);
     if let reused @ 1.. = plan.points.wanted.len() - results.missing.len() {
         progress.note(&format!("rows already stored: {reused}. Rows to measure: {}.", rows_of(&pending)));
+    }
+    if let Some(warning) = warning(pending.iter().map(|job| job.work), rayon::current_num_threads()) {
+        progress.note(&warning);
     }
     let mut store = folder.begin(&results)?;
     let measured = run(plan, pending, &mut |rows| store.append(rows), progress)?;

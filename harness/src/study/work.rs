@@ -1,0 +1,120 @@
+//! How long a task is expected to take. Every shard must expect the same, so nothing here is timed
+//! or rounded: it is all counted in trial runs.
+
+use super::probe::Trial;
+use super::settings::Study;
+use super::task::Task;
+use crate::analysis::sample::Until;
+use crate::analysis::worst::Effort;
+use crate::schedule::Scheduler;
+use crate::{Entry, Silent};
+use std::collections::BTreeMap;
+
+/// Everything is extrapolated from this size and its half.
+const TRIAL_SIZE: usize = 12;
+
+// Rough prices, in nanoseconds.
+const PER_TASK: u128 = 100_000;
+const PER_SAMPLED_MOVE: u128 = 10;
+const PER_BOUNDED_STEP: u128 = 2;
+const PER_GRAPH_MOVE: u128 = 500;
+const PER_STATE: u128 = 500;
+
+/// A count that is taken to grow as a whole power of n.
+struct Growth {
+    at_trial_size: u64,
+    power: u32,
+}
+
+impl Growth {
+    fn between(half: u64, whole: u64) -> Self {
+        // The factor, √2, rounds the logarithm to the nearest whole number.
+        Self { at_trial_size: whole, power: (whole * 181 / 128 / half.max(1)).max(2).ilog2().min(4) }
+    }
+
+    fn at(&self, n: usize) -> u64 {
+        let count = u128::from(self.at_trial_size) * (n as u128).pow(self.power);
+        (count / (TRIAL_SIZE as u128).pow(self.power)).try_into().unwrap_or(u64::MAX)
+    }
+}
+
+/// How a protocol's steps and moves grow.
+fn growth(entry: &Entry) -> [Growth; 2] {
+    let [half, whole] = [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| Trial::of(entry, n));
+    let of = |count: fn(&Trial) -> u64| Growth::between(count(&half) / half.runs, count(&whole) / whole.runs);
+    [of(|trial| trial.steps), of(|trial| trial.moves)]
+}
+
+/// The trial's b that leaves about as much room as `b` does at `n`: b/n in quarters, up to 4.
+fn trial_bound(n: usize, b: u64) -> u64 {
+    (4 * b / n as u64).min(16) * TRIAL_SIZE as u64 / 4
+}
+
+/// Whether the worst case is still open before any search.
+fn needs_search(entry: &Entry, b: u64) -> bool {
+    let worst = entry.worst(TRIAL_SIZE, Some(b), &Effort { work: 0, ..Effort::SWEEP }, &Silent);
+    !worst.is_ok_and(|worst| worst.is_exact())
+}
+
+/// Each task's expected work, in something like nanoseconds.
+pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
+    let runs = match study.until {
+        Until::Runs(runs) => u128::from(runs),
+        Until::Precision(_) => 1000,
+    };
+    let (mut growths, mut searches) = (BTreeMap::new(), BTreeMap::new());
+    let work = |task: &Task| {
+        let (entry, n) = (task.entry, task.n);
+        let growths = growths.entry(entry.about.name).or_insert_with(|| growth(entry));
+        let [steps, moves] = growths.each_ref().map(|growth| u128::from(growth.at(n)));
+        let work = match (task.scheduler, task.b()) {
+            (Scheduler::Worst, None) => 0,
+            (Scheduler::Worst, Some(b)) => {
+                let trial = trial_bound(n, b);
+                let searches =
+                    searches.entry((entry.about.name, trial)).or_insert_with(|| needs_search(entry, trial));
+                // Wheels multiply with each process and each free slot, until the effort is spent.
+                let wheels = u128::from(b + 1 - n as u64).pow(4).saturating_mul(1 << n.min(100));
+                let states = if *searches { wheels.min(u128::from(study.effort) * 1_000_000) } else { 0 };
+                moves * PER_GRAPH_MOVE + states * PER_STATE
+            }
+            (Scheduler::Bounded, _) => runs * (moves * PER_SAMPLED_MOVE + steps * PER_BOUNDED_STEP),
+            _ => runs * moves * PER_SAMPLED_MOVE,
+        };
+        (PER_TASK + work).try_into().unwrap_or(u64::MAX)
+    };
+    tasks.iter().map(work).collect()
+}
+
+/// A warning, if tasks with this expected `work` will keep `threads` busy for long.
+pub(super) fn warning(work: impl Iterator<Item = u64>, threads: usize) -> Option<String> {
+    let minutes = work.map(u128::from).sum::<u128>() / threads as u128 / 60_000_000_000;
+    let time = match minutes {
+        0..10 => return None,
+        10..120 => format!("{minutes} minutes"),
+        120..2880 => format!("{} hours", minutes / 60),
+        _ => format!("{} days", minutes / 1440),
+    };
+    Some(format!(
+        "at a rough guess, this takes {time}. The lightest points come first, and all are kept if you stop. \
+         Fewer runs, less --effort or --shard make it quicker."
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::Plan;
+
+    #[test]
+    fn searches_and_long_runs_are_expected_to_be_heavy() {
+        let (catalog, protocols) = (crate::builtin(), vec!["two-switch".into()]);
+        let study = Study { protocols, n: "40,4000".into(), b: "n+4,4n".into(), ..Study::default() };
+        let plan = Plan::new(&study, &catalog).expect("the study is sound");
+        let work = expected_work(&plan.tasks, &study);
+        let (small, large) = work.split_at(5);
+        assert!(small[0] > 100 * small[1], "only the tight point needs a search: {small:?}");
+        assert_eq!(warning(small.iter().copied(), 1), None);
+        assert!(warning(large.iter().copied(), 1).is_some_and(|said| said.contains("days")), "{large:?}");
+    }
+}
