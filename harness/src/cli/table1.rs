@@ -25,11 +25,15 @@ pub(super) struct Args {
     /// The fairness bound [default: n]
     #[arg(short)]
     b: Option<u64>,
+    /// Millions of states to search for each protocol before settling for a bracket
+    #[arg(long, value_name = "MILLIONS", default_value_t = Effort::DEFAULT.work)]
+    effort: u64,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let b = args.b.unwrap_or(args.n as u64);
-    let table = Table1::measure(args.n, b, &Effort::DEFAULT, context.progress())?;
+    let table =
+        Table1::measure(args.n, b, &Effort { work: args.effort, ..Effort::DEFAULT }, context.progress())?;
     if matches!(context.format, Format::Csv | Format::Json) {
         context.print(&table.whole())?;
         return Ok(Status::Done);

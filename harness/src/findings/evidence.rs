@@ -39,7 +39,7 @@ impl Extent {
         effort: 1,
         table_effort: 4,
         verified: 4,
-        runs: 30,
+        runs: 50,
     };
 
     /// The worst cases of every built-in protocol over shared memory.

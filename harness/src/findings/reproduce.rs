@@ -9,9 +9,8 @@ use crate::report::study::{self as page, Report, Section};
 use crate::rows::{Table, Value};
 use crate::schedule::Scheduler;
 use crate::study::{Folder, Publication, Study};
-use crate::{Progress, Result, output, row};
+use crate::{Progress, Result, input, output, row};
 use conclave_protocols::messages::{coin, commission};
-use std::fs;
 use std::path::Path;
 
 const TITLE: &str = "Two election papers, measured";
@@ -20,6 +19,8 @@ const COMMAND: &str = "conclave reproduce --out results";
 const README: &str = "README.md";
 /// The study's own record of the command that filled a folder.
 const MANIFEST: &str = "study.json";
+/// A README or a manifest larger than this is not one of this command's.
+const MAX_MARK_BYTES: u64 = 1 << 20;
 
 /// The files of the sections made here, in their order.
 const SECTIONS: [&str; 5] = ["table1", "table1-notes", "table1-columns", "claims", "cheaters"];
@@ -135,13 +136,17 @@ fn cheater((protocol, found): &(&str, Cheating)) -> Vec<(&'static str, Value)> {
 /// Refuses a folder that holds, under a name that would be written, anything but earlier output.
 fn check_folder(path: &Path) -> Result<()> {
     let exists = |name: &str| path.join(name).symlink_metadata().is_ok();
-    let holds = |name: &str, mark: &str| {
-        let path = path.join(name);
-        path.is_file() && fs::read_to_string(path).is_ok_and(|text| text.contains(mark))
+    let text = |name: &str| {
+        let path = Some(path.join(name)).filter(|path| path.is_file())?;
+        input::read_text(&path, MAX_MARK_BYTES).ok()
     };
-    let marks = [(MANIFEST, format!("\"command\": \"{COMMAND}\"")), (README, format!("# {TITLE}"))];
+    let manifest = text(MANIFEST).and_then(|text| serde_json::from_str::<serde_json::Value>(&text).ok());
+    let marks = [
+        (MANIFEST, manifest.is_some_and(|manifest| manifest["command"] == COMMAND)),
+        (README, text(README).is_some_and(|text| text.starts_with(&format!("# {TITLE}")))),
+    ];
     let mut names: Vec<String> =
-        marks.iter().filter(|(name, mark)| !holds(name, mark)).map(|mark| mark.0.into()).collect();
+        marks.iter().filter(|(_, is_own)| !is_own).map(|mark| mark.0.into()).collect();
     if names.len() == marks.len() {
         names.extend(STUDY_FILES.0.map(String::from));
         names.extend(page::file_names(&[&SECTIONS[..], &[STUDY_FILES.1]].concat()));

@@ -80,12 +80,15 @@ impl<'a> Case<'a> {
     }
 }
 
+fn verb(verdict: Verdict) -> &'static str {
+    ["holds", "is open", "is violated"][verdict as usize]
+}
+
 /// The gravest verdict, and a sentence that counts them all.
 fn tally(cases: &[Case]) -> (Ruling, String) {
     let count = |verdict| cases.iter().filter(|case| case.verdict == verdict).count();
-    let parts = [(Verdict::Violated, "is violated"), (Verdict::Open, "is open"), (Verdict::Holds, "holds")];
-    let parts = parts.iter().filter(|part| count(part.0) > 0);
-    let parts = list(parts.map(|&(verdict, verb)| format!("{verb} at {}", count(verdict))));
+    let verdicts = [Verdict::Violated, Verdict::Open, Verdict::Holds].into_iter().filter(|&v| count(v) > 0);
+    let parts = list(verdicts.map(|verdict| format!("{} at {}", verb(verdict), count(verdict))));
     let largest = cases.iter().map(|case| case.record.n).max().unwrap_or(0);
     let verdict = cases.iter().map(|case| case.verdict).max().unwrap_or(Verdict::Open);
     (Ruling::Plain(verdict), format!("Of {} worst cases up to n = {largest}, it {parts}.", cases.len()))
@@ -104,8 +107,7 @@ fn ceiling(text: String, records: &[&Record], bound: impl Fn(&Record) -> Option<
         let in_table =
             |case: &&Case| (case.record.n, case.record.b) == (TABLE_1_SIZE, Some(TABLE_1_SIZE as u64));
         if let Some(case) = cases.iter().find(in_table) {
-            evidence +=
-                &format!(" The verdict at Table 1's point is \"{}\": {}.", case.verdict.name(), case.words());
+            evidence += &format!(" It {} in Table 1: {}.", verb(case.verdict), case.words());
         }
     } else if cases.iter().all(|case| case.worst.is_exact()) {
         let spare = || cases.iter().map(|case| -case.excess());
@@ -128,7 +130,7 @@ fn lower_bound(records: &[Record]) -> Claim {
     protocols.dedup();
     evidence += &format!(" They are of {}.", list(protocols));
     if let Some(nearest) = cases.iter().min_by(|a, b| a.excess().total_cmp(&b.excess())) {
-        evidence += &format!(" The lowest is {}: {}.", nearest.record.protocol, nearest.words());
+        evidence += &format!(" With the least to spare is {}: {}.", nearest.record.protocol, nearest.words());
     }
     evidence += " The claim is about the worst case, so a shorter run does not contradict it.";
     Claim { text: "Every protocol needs 3b − n + 3 steps".into(), ruling, evidence }

@@ -83,8 +83,8 @@ fn two_iterations(first: &[FirstRound], claimed: &Curve, coins: &[Coins]) -> Cla
         text: "The coin-flip election needs n(n − 1) messages for two iterations".into(),
         ruling: Ruling::of(least == 2.0 && most == 2.0),
         evidence: format!(
-            "At each n up to {}, the rounds that n(n − 1) messages pay for are {paid}. At n = {} it is {}, and the \
-             exact means are {}.",
+            "At each n up to {}, n(n − 1) messages are {paid} times what one round sends. At n = {} they are \
+             {}, and the exact means are {}.",
             PLAYED.end(),
             SIZES.end(),
             last(claimed),

@@ -102,11 +102,11 @@ fn linear_ticks((low, high): (f64, f64), whole: bool) -> Vec<(f64, String)> {
     let every = |(digit, power): (i64, i32)| -> Vec<(f64, String)> {
         let step = digit as f64 * 10_f64.powi(power);
         let multiples = (low / step).ceil() as i64..=(high / step).floor() as i64;
-        multiples.map(|k| (k as f64 * step, label(k * digit, power, high.max(-low) >= 1e7))).collect()
+        multiples.map(|k| (k as f64 * step, label(k * digit, power, high.max(-low) >= 1e6))).collect()
     };
     let fits = |ticks: &Vec<(f64, String)>| {
         let widest = ticks.iter().map(|(_, label)| label.chars().count()).max().unwrap_or(0);
-        ticks.len() <= (42 / (widest + 2)).clamp(3, 8)
+        ticks.len() <= (48 / (widest + 2)).clamp(3, 8)
     };
     powers.flat_map(|power| [1, 2, 5].map(|digit| (digit, power))).map(every).find(fits).unwrap_or_default()
 }

@@ -1,6 +1,7 @@
 //! Draws a picture once, as SVG or PNG, with a font that is built in.
 
 mod axis;
+mod raster;
 
 pub use axis::{Axis, Scale};
 
@@ -10,7 +11,7 @@ use plotters::coord::Shift;
 use plotters::prelude::*;
 use std::{path::Path, sync::Once};
 
-/// The name of the one font.
+/// The name of the one font. Its licence is `LICENSE-DejaVu`.
 pub const FONT: &str = "DejaVu Sans";
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -67,7 +68,7 @@ pub fn svg(picture: &impl Picture) -> Result<String> {
 pub fn png(picture: &impl Picture) -> Result<Vec<u8>> {
     let (width, height) = (2 * picture.size().0, 2 * picture.size().1);
     let mut pixels = vec![0; 3 * width as usize * height as usize];
-    paint(picture, BitMapBackend::with_buffer(&mut pixels, (width, height)), 2)?;
+    paint(picture, raster::Raster::new(&mut pixels, (width, height)), 2)?;
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
     encoder.set_color(png::ColorType::Rgb);

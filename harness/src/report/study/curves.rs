@@ -17,6 +17,8 @@ const READING: &str = "A filled circle is an exact worst case. A hollow one is t
     is hidden by it. The uniform scheduler is not b-bounded, so its runs may exceed the worst case. A worst \
     case that is unbounded is not drawn.";
 
+const SAME_READING: &str = "The marks mean what they do in the plot of steps against n.";
+
 /// A cut through the grid, along which only n or only b is free.
 #[derive(Clone, Copy)]
 pub(super) enum Slice {
@@ -73,16 +75,16 @@ pub(super) fn in_steps(records: &[Record]) -> impl Iterator<Item = &Record> + Cl
 }
 
 pub(super) fn steps_against_n(records: &[Record]) -> Option<Figure> {
-    figure("Steps against n", "steps", in_steps(records).collect(), Slice::against_n, |_| 1.0)
+    figure(("Steps against n", READING), "steps", in_steps(records).collect(), Slice::against_n, |_| 1.0)
 }
 
 pub(super) fn steps_against_b(records: &[Record]) -> Option<Figure> {
-    figure("Steps against b", "steps", in_steps(records).collect(), Slice::against_b, |_| 1.0)
+    figure(("Steps against b", SAME_READING), "steps", in_steps(records).collect(), Slice::against_b, |_| 1.0)
 }
 
 pub(super) fn cost(records: &[Record]) -> Option<Figure> {
     let priced = in_steps(records).filter(|record| record.switches.is_some()).collect();
-    figure("Cost: switches × steps", COST_AXIS, priced, Slice::most_telling, switches)
+    figure(("Cost: switches × steps", SAME_READING), COST_AXIS, priced, Slice::most_telling, switches)
 }
 
 pub(super) fn switches(record: &Record) -> f64 {
@@ -91,7 +93,7 @@ pub(super) fn switches(record: &Record) -> f64 {
 
 /// A panel for each protocol and cut, with every value multiplied by its record's `weight`.
 fn figure(
-    title: &str,
+    (title, caption): (&str, &str),
     y_name: &str,
     records: Vec<&Record>,
     cuts: fn(&Grid) -> Vec<Slice>,
@@ -102,7 +104,8 @@ fn figure(
     for (name, records) in &protocols {
         let mut slices = cuts(&Grid::of(records.iter().copied()));
         if protocols.len() > 3 && slices.len() > 2 {
-            slices.remove(1);
+            // The smallest b is the hardest case, whereas the smallest n says little.
+            slices.remove(usize::from(matches!(slices[0], Slice::Along(_))));
         }
         for (rank, slice) in slices.into_iter().enumerate() {
             let placed: Vec<_> = records.iter().filter_map(|&r| Some((slice.place(r)?, r))).collect();
@@ -114,7 +117,7 @@ fn figure(
     let panels = panels.into_iter().map(|(_, panel)| panel).filter(|panel| !panel.series.is_empty());
     // A row holds one cut of each protocol, where that fills it.
     let columns = if matches!(protocols.len(), 2 | 4) { 2 } else { 3 };
-    Figure::of_curves(title, READING, panels.collect(), columns)
+    Figure::of_curves(title, caption, panels.collect(), columns)
 }
 
 fn series(placed: &[(f64, &Record)], weight: fn(&Record) -> f64) -> Vec<Series> {

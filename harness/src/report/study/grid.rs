@@ -115,7 +115,11 @@ pub(super) fn site(record: &Record) -> Option<Site> {
     Some((record.n as u64, record.b?))
 }
 
-/// The records of each protocol, in the order in which the protocols first appear.
+pub(super) fn has_formula(records: &[&Record]) -> bool {
+    records.iter().any(|record| record.formula.is_some())
+}
+
+/// The records of each protocol. Those with a paper's formula come first, so that they stand together.
 pub(super) fn by_protocol<'a>(
     records: impl IntoIterator<Item = &'a Record>,
 ) -> Vec<(&'a str, Vec<&'a Record>)> {
@@ -128,6 +132,7 @@ pub(super) fn by_protocol<'a>(
         });
         groups[place].1.push(record);
     }
+    groups.sort_by_key(|(_, records)| !has_formula(records));
     groups
 }
 

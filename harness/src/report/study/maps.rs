@@ -3,7 +3,7 @@
 use super::compare::priced;
 use super::curves::{N_AXIS, in_steps};
 use super::figure::{Block, Figure, Key, Panel};
-use super::grid::{Grid, Line, Site, by_protocol, site};
+use super::grid::{Grid, Line, Site, by_protocol, has_formula, site};
 use super::marks::{Stroke, Style};
 use crate::figures::{Verdict, Worst};
 use crate::report::canvas::Axis;
@@ -61,6 +61,10 @@ fn ratio(worst: Worst, formula: f64) -> Option<(usize, String)> {
     };
     let text = match worst {
         Worst::Unbounded => "∞".into(),
+        // Rounding must not hide on which side of 1 the ratio is.
+        Worst::Exact(_) if ratio != 1.0 && (ratio - 1.0).abs() <= 0.0005 => {
+            if ratio > 1.0 { "> 1" } else { "< 1" }.into()
+        }
         Worst::Exact(_) => format!("{ratio:.3}"),
         Worst::Bracket { .. } => format!("≥{:.2}", (100.0 * ratio).floor() / 100.0),
     };
@@ -68,33 +72,38 @@ fn ratio(worst: Worst, formula: f64) -> Option<(usize, String)> {
 }
 
 pub(super) fn cheapest(records: &[Record]) -> Option<Figure> {
-    let protocols = Some(by_protocol(priced(records))).filter(|protocols| protocols.len() > 1)?;
+    let protocols = by_protocol(priced(records));
+    let mut classes = NO_WINNER.to_vec();
+    let colour = |at| Style::of_protocol(at, Stroke::None).0;
+    classes.extend(protocols.iter().enumerate().map(|(at, (name, _))| (*name, colour(at))));
+    let cells = |protocols| -> Cells {
+        winners(protocols).map(|(site, class)| (site, (class, classes[class].0.into()))).collect()
+    };
+    let mut maps = vec![("among all", cells(&protocols))];
+    let published = protocols.partition_point(|(_, records)| has_formula(records));
+    if (2..protocols.len()).contains(&published) {
+        maps.push(("among those with a paper's formula", cells(&protocols[..published])));
+    }
+    let grid =
+        Grid::of(priced(records).filter(|r| site(r).is_some_and(|site| maps[0].1.contains_key(&site))));
+    let caption = "The protocol with the least switches × worst-case steps, among those measured at each point. \
+        One is named only if its proved ceiling is below a real run of every other.";
+    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 2 } };
+    map.figure("The cheapest protocol", caption, maps)
+}
+
+/// The class of each point at which two or more of the `protocols` were measured.
+fn winners(protocols: &[(&str, Vec<&Record>)]) -> impl Iterator<Item = (Site, usize)> {
     let mut offers: BTreeMap<Site, Vec<Offer>> = BTreeMap::new();
-    for (index, (_, records)) in protocols.iter().enumerate() {
+    for (protocol, (_, records)) in protocols.iter().enumerate() {
         for record in records {
             let Some((site, worst)) = site(record).zip(record.worst) else { continue };
             let cost = |steps: Option<u64>| steps.and_then(|steps| record.cost(steps)).unwrap_or(u128::MAX);
-            offers.entry(site).or_default().push(Offer {
-                protocol: index,
-                lower: cost(worst.lower()),
-                upper: cost(worst.upper()),
-            });
+            let offer = Offer { protocol, lower: cost(worst.lower()), upper: cost(worst.upper()) };
+            offers.entry(site).or_default().push(offer);
         }
     }
-    let mut classes = NO_WINNER.to_vec();
-    classes.extend(
-        protocols.iter().enumerate().map(|(at, (name, _))| (*name, Style::of_protocol(at, Stroke::None).0)),
-    );
-    let contests = offers.iter().filter(|(_, offers)| offers.len() > 1);
-    let cell =
-        |class: usize| (class, if class >= NO_WINNER.len() { classes[class].0.into() } else { " ".into() });
-    let cells: Cells = contests.map(|(&site, offers)| (site, cell(winner(offers)))).collect();
-    let grid =
-        Grid::of(priced(records).filter(|record| site(record).is_some_and(|site| cells.contains_key(&site))));
-    let caption = "The protocol with the least worst-case cost among those measured at each point. One is named only \
-        if its proved ceiling is below a real run of every other.";
-    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 2 } };
-    map.figure("The cheapest protocol", caption, vec![("least switches × worst-case steps", cells)])
+    offers.into_iter().filter(|(_, offers)| offers.len() > 1).map(|(site, offers)| (site, winner(&offers)))
 }
 
 /// The ends of one protocol's cost.
@@ -126,7 +135,7 @@ impl Map<'_> {
     fn figure(&self, title: &str, caption: &str, maps: Vec<(&str, Cells)>) -> Option<Figure> {
         let (across, down) = (self.grid.sizes.len(), self.grid.lines.len());
         let columns = if across <= 5 { maps.len().clamp(1, 3) } else { 1 };
-        let width = if columns > 1 { 370 } else { (110 + 54 * across).clamp(640, 1110) };
+        let width = if columns > 1 { 1110 / columns } else { (110 + 84 * across).clamp(640, 1110) };
         let height = 88 + (24 * down).clamp(60, if down <= MOST_TEXTS.1 { 480 } else { 330 });
         let mut used = BTreeSet::new();
         let room = ((width - 110) / 50, (height - 88) / 18);

@@ -9,7 +9,7 @@ use plotters::prelude::*;
 /// The colour of what belongs to no protocol or scheduler.
 pub(super) const GREY: RGBColor = RGBColor(105, 105, 105);
 /// Markers of one series keep this far apart, so that a dense curve stays a curve.
-const MARKER_GAP: i32 = 11;
+const MARKER_GAP: i32 = 12;
 
 type Pixel = (i32, i32);
 
@@ -195,8 +195,8 @@ impl<B: DrawingBackend> Pen<'_, B> {
                 return self.stroke(&around(&arms, y), colour, Stroke::Thin);
             }
             Marker::Circle => {
-                self.area.draw(&Circle::new((x, y), self.px(4), colour.filled()))?;
-                return self.area.draw(&Circle::new((x, y), self.px(3), fill.filled()));
+                self.area.draw(&Circle::new((x, y), self.px(5), colour.filled()))?;
+                return self.area.draw(&Circle::new((x, y), self.px(4), fill.filled()));
             }
             Marker::Square => &[(-3, -3), (3, -3), (3, 3), (-3, 3), (-3, -3)],
             Marker::Diamond => &[(0, -4), (4, 0), (0, 4), (-4, 0), (0, -4)],

@@ -59,12 +59,12 @@ pub(super) fn summary(records: &[Record]) -> String {
     let sampled = count(&|record| record.estimate.is_some());
     let sentences = [
         sentence("Worst cases", &[("exact", exact(true)), ("bracketed", exact(false))]),
-        sentence("Means", &[("sampled", sampled), ("exact", count(&|record| record.expectation.is_some()))]),
         sentence(
-            "The papers' formulas against the worst cases",
+            "The papers' formulas, as bounds on them",
             &[Verdict::Holds, Verdict::Violated, Verdict::Open]
                 .map(|v| (["held", "open", "violated"][v as usize], judged(v))),
         ),
+        sentence("Means", &[("sampled", sampled), ("exact", count(&|record| record.expectation.is_some()))]),
     ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
@@ -114,7 +114,7 @@ fn table(table: &Table) -> Markup {
 
 fn cell(value: &Value) -> Markup {
     let text = readable(value);
-    let is_verdict = ["holds", "violated", "fails", "open"].contains(&text.as_str());
+    let is_verdict = ["holds", "violated", "open"].contains(&text.as_str());
     html! { @if is_verdict { b class=(text) { (text) } } @else { (text) } }
 }
 
