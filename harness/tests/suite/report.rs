@@ -69,7 +69,8 @@ fn assert_unclipped(folder: &TempDir) {
 fn one_point_draws_with_labelled_axes_and_a_legend() {
     let claimed =
         Record { formula: Some(27.0), lower_bound: Some(19.0), ..worst("p", 8, 8, Worst::Exact(26)) };
-    let folder = written([claimed, sampled(Record::new("p", 8, Some(8), Scheduler::Bounded), 20.0, 1.0)]);
+    let bounded = Record { scheduler: Scheduler::Bounded, worst: None, ..claimed.clone() };
+    let folder = written([claimed, sampled(bounded, 20.0, 1.0)]);
     let legend =
         ["worst case", "bounded: sampled mean, 90% interval", "paper's formula", "paper's lower bound"];
     for (plot, axis) in

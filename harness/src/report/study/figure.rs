@@ -58,11 +58,12 @@ impl Panel {
     }
 
     fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: &Pen<B>) -> Drawn<B> {
-        let widest = self.y.1.labels().map(|label| text_width(label, TICK_SIZE)).max().unwrap_or(0);
-        let left = (widest as i32).max(36) + 32;
+        let widest =
+            |axis: &Axis| axis.labels().map(|label| text_width(label, TICK_SIZE)).fold(36, u32::max) as i32;
+        let (left, right) = (widest(&self.y.1) + 32, widest(&self.x.1) / 2 + 4);
         let mut chart = ChartBuilder::on(area)
             .margin_top(pen.px(32))
-            .margin_right(pen.px(22))
+            .margin_right(pen.px(right))
             .margin_left(pen.px(6))
             .margin_bottom(pen.px(6))
             .x_label_area_size(pen.px(44))
