@@ -8,7 +8,8 @@ use plotters::prelude::*;
 
 /// The colour of what belongs to no protocol or scheduler.
 pub(super) const GREY: RGBColor = RGBColor(105, 105, 105);
-/// Markers of one series keep this far apart, so that a dense curve stays a curve.
+/// The markers of a series with more points than this keep [`MARKER_GAP`] apart, so that it stays a curve.
+const DENSE: usize = 24;
 const MARKER_GAP: i32 = 12;
 
 type Pixel = (i32, i32);
@@ -32,6 +33,7 @@ pub(super) enum Marker {
     Diamond,
     Triangle,
     Wedge,
+    Bow,
     Cross,
     Dash,
 }
@@ -43,7 +45,8 @@ pub(super) struct Style(pub(super) RGBColor, pub(super) Stroke, pub(super) Marke
 impl Style {
     /// The look of protocol number `index`, where protocols share a panel.
     pub(super) fn of_protocol(index: usize, stroke: Stroke) -> Self {
-        let markers = [Marker::Circle, Marker::Square, Marker::Diamond, Marker::Triangle, Marker::Wedge];
+        let markers =
+            [Marker::Circle, Marker::Square, Marker::Diamond, Marker::Triangle, Marker::Wedge, Marker::Bow];
         // The palette's last colour, yellow, is too faint for a line.
         Self(PALETTE[index % (PALETTE.len() - 1)], stroke, markers[index % markers.len()])
     }
@@ -158,10 +161,11 @@ impl<B: DrawingBackend> Pen<'_, B> {
         if path.len() == 1 && marker == Marker::None {
             marker = Marker::Dash;
         }
+        let gap = if series.points.len() > DENSE { self.px(MARKER_GAP) } else { 0 };
         let mut last: Option<Pixel> = None;
         for point in series.points.iter().filter(|_| marker != Marker::None) {
             let at = place(point.x, point.y);
-            if last.is_none_or(|last| (at.0 - last.0).max((at.1 - last.1).abs()) >= self.px(MARKER_GAP)) {
+            if last.is_none_or(|last| (at.0 - last.0).max((at.1 - last.1).abs()) >= gap) {
                 let (low, high) = point.extent();
                 let bar = (place(point.x, low).1, place(point.x, high).1);
                 self.point(at, bar, point.doubt, Style(colour, stroke, marker))?;
@@ -201,6 +205,7 @@ impl<B: DrawingBackend> Pen<'_, B> {
             Marker::Square => &[(-3, -3), (3, -3), (3, 3), (-3, 3), (-3, -3)],
             Marker::Diamond => &[(0, -4), (4, 0), (0, 4), (-4, 0), (0, -4)],
             Marker::Triangle => &[(0, -4), (4, 3), (-4, 3), (0, -4)],
+            Marker::Bow => &[(-4, -4), (4, 4), (4, -4), (-4, 4), (-4, -4)],
             Marker::Wedge => &[(0, 4), (4, -3), (-4, -3), (0, 4)],
         };
         self.area.draw(&Polygon::new(around(corners, y), fill))?;
