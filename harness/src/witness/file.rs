@@ -1,7 +1,7 @@
 //! Witnesses as text. `docs/witnesses.md` defines the format.
 
 use super::fields::{Field, Fields, Parsed};
-use super::replay::MAX_WORK;
+use super::player::MAX_WORK;
 use super::{Schedule, Shows, Witness};
 use crate::{Error, Result, Start, input, output};
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
@@ -97,6 +97,9 @@ fn wrapped(name: &str, words: impl Iterator<Item = impl AsRef<str>>) -> String {
 }
 
 fn parse(text: &str) -> Parsed<Witness> {
+    if text.contains('\r') && !text.contains('\n') {
+        return parse(&text.replace('\r', "\n"));
+    }
     let fields = Fields::split(text);
     let number = |field: Field, most| field.word()?.number(most);
     let optional = |name| fields.get(name).map(|field| number(field, u64::MAX)).transpose();

@@ -20,6 +20,8 @@ pub trait Runnable: Send + Sync {
 pub trait Machine {
     /// Takes one step.
     fn visit(&mut self, who: usize) -> Visit;
+    /// Takes steps up to and including the first move, and returns its index if there is one.
+    fn visit_until_move(&mut self, visitors: &[u32]) -> Option<usize>;
     /// Whether the run is over.
     fn finished(&self) -> bool;
     /// The phase of the next step.
@@ -77,6 +79,12 @@ struct Running<'a, P: Protocol> {
 impl<P: Protocol> Machine for Running<'_, P> {
     fn visit(&mut self, who: usize) -> Visit {
         self.protocol.visit(who, &mut self.state.locals[who], &mut self.state.shared)
+    }
+
+    fn visit_until_move(&mut self, visitors: &[u32]) -> Option<usize> {
+        let (protocol, shared, locals) = (self.protocol, &mut self.state.shared, &mut self.state.locals[..]);
+        let moves = |who: usize| protocol.visit(who, &mut locals[who], shared) == Visit::Moved;
+        visitors.iter().map(|&who| who as usize).position(moves)
     }
 
     fn finished(&self) -> bool {

@@ -6,13 +6,15 @@ mod file;
 mod grid;
 mod listing;
 mod machine;
+mod player;
 mod replay;
 mod schedule;
 
 pub use grid::{Cell, Column, Grid};
 pub use listing::{Listing, Pages};
 pub use machine::{Machine, Runnable};
-pub use replay::{Replay, Stretch, Watcher, replay, replay_watched};
+pub use player::{Replay, Stretch};
+pub use replay::{Watcher, replay, replay_watched};
 pub use schedule::Schedule;
 
 use crate::Start;

@@ -1,46 +1,12 @@
-//! Running a witness through the real step function, and judging what it claims.
+//! Replaying a witness, with or without watchers.
 
-use super::fairness::{Fairness, check_loop};
+use super::player::{Player, Replay, Stretch};
 use super::{Machine, Runnable, Shows, Witness};
-use crate::error::usage;
-use crate::{Error, Progress, Result, Silent, Visit};
+use crate::{Progress, Result, Silent};
 use std::ops::RangeInclusive;
 
-/// The most visits that one replay runs. A move counts n more, for the checks of the whole state.
-pub(super) const MAX_WORK: u64 = 10_000_000_000;
-const WORK_BETWEEN_NEWS: u64 = 1 << 22;
-/// A wait this long repays the copy of the state that proves it idle.
-const LONG_WAIT: u64 = 64;
-
-/// What a replay found.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Replay {
-    /// The length of the run.
-    pub steps: u64,
-    /// The steps that changed something.
-    pub moves: u64,
-    /// The steps in each of the protocol's phases.
-    pub phases: Vec<(&'static str, u64)>,
-    /// Whether the run is over at its last step.
-    pub finished: bool,
-    /// What the protocol did wrong: violated properties, a deadlock or a livelock.
-    pub faults: Vec<String>,
-}
-
-/// One move, or some idle visits in a row by one process.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stretch {
-    /// Its first step.
-    pub first: u64,
-    /// Its last step.
-    pub last: u64,
-    /// The visitor.
-    pub who: usize,
-    /// The index of its phase.
-    pub phase: usize,
-    /// Whether it is a move.
-    pub visit: Visit,
-}
+/// The most steps that are handed to the protocol at once.
+const BATCH: usize = 1024;
 
 /// Follows part of a replay.
 pub trait Watcher {
@@ -52,7 +18,7 @@ pub trait Watcher {
 
 /// Runs `witness` with no view or hint.
 ///
-/// A schedule that is unfair, or does not show what it claims, is an [`Error::Misbehaved`] that
+/// A schedule that is unfair, or does not show what it claims, is a [`Misbehaved`](crate::Error::Misbehaved) error that
 /// names the step. The protocol's own faults are part of the result.
 pub fn replay(protocol: &dyn Runnable, witness: &Witness) -> Result<Replay> {
     replay_watched(protocol, witness, 1..=u64::MAX, &mut [], &Silent)
@@ -70,15 +36,23 @@ pub fn replay_watched(
     // Stretches are cut at these steps, so that the loop for the steps between tests nothing else.
     let (begin, end) = (range.start().saturating_sub(1), *range.end());
     let stem = if let Shows::Livelock { stem } = witness.shows { stem } else { u64::MAX };
-    let mut stops =
-        vec![begin, end, stem, u64::MAX].into_iter().map(|stop| stop.min(player.total)).collect::<Vec<_>>();
+    let mut stops = vec![begin, end, stem, u64::MAX]
+        .into_iter()
+        .map(|stop| stop.min(witness.schedule.steps()))
+        .collect::<Vec<_>>();
     stops.sort_unstable();
     stops.dedup();
 
-    let (mut runs, mut held) = (witness.schedule.runs(), None);
+    let (mut runs, mut held, mut batch) = (witness.schedule.runs(), None, Vec::new());
     for stop in stops {
         let watching = begin < stop && stop <= end && !watchers.is_empty();
         while player.done < stop {
+            if !watching && held.is_none() {
+                let room = (stop - player.done).min(BATCH as u64) as usize;
+                held = gather(&mut runs, witness.n, room, &mut batch);
+                player.take_all(&batch, progress)?;
+                continue;
+            }
             let Some((who, times)) = held.take().or_else(|| runs.next()) else { break };
             let taken = player.take(who, times.min(stop - player.done), progress)?;
             if watching {
@@ -97,181 +71,20 @@ pub fn replay_watched(
     player.conclude()
 }
 
-fn refuted(what: String) -> Error {
-    Error::Misbehaved { what, witness: None }
-}
-
-struct Player<'a> {
-    witness: &'a Witness,
-    machine: Box<dyn Machine + 'a>,
-    fairness: Fairness,
-    done: u64,
-    total: u64,
-    moves: u64,
-    work: u64,
-    next_news: u64,
-    finished: bool,
-    phase: usize,
-    phase_began: u64,
-    phases: Vec<(&'static str, u64)>,
-    /// Each property that failed, with the first step after which it did.
-    violations: Vec<(&'static str, u64)>,
-}
-
-impl<'a> Player<'a> {
-    fn new(protocol: &'a dyn Runnable, witness: &'a Witness) -> Result<Self> {
-        let (n, unknowns, mut start) = (witness.n, protocol.start_values(), witness.start.clone());
-        if start.switches.is_empty() {
-            start.switches = unknowns.zeros(n).switches;
+/// Fills `batch` with up to `room` steps, and returns the run that needs more care, if one stopped it.
+fn gather(
+    runs: &mut impl Iterator<Item = (usize, u64)>,
+    n: usize,
+    room: usize,
+    batch: &mut Vec<u32>,
+) -> Option<(usize, u64)> {
+    batch.clear();
+    while batch.len() < room {
+        let (who, times) = runs.next()?;
+        if who >= n || times > 1 {
+            return Some((who, times));
         }
-        let misfit = |why| usage!("the witness does not fit `{}` at n = {n}: {why}.", witness.protocol);
-        unknowns.check(n, &start).map_err(misfit)?;
-        if witness.schedule.count_runs() > MAX_WORK {
-            return Err(too_long());
-        }
-        let mut player = Self {
-            witness,
-            machine: protocol.machine(&start),
-            fairness: Fairness::new(n, witness.b),
-            done: 0,
-            total: witness.schedule.steps(),
-            moves: 0,
-            work: 0,
-            next_news: WORK_BETWEEN_NEWS,
-            finished: false,
-            phase: 0,
-            phase_began: 0,
-            phases: protocol.phase_names().iter().map(|&name| (name, 0)).collect(),
-            violations: Vec::new(),
-        };
-        player.inspect()?;
-        Ok(player)
+        batch.push(who as u32);
     }
-
-    /// Takes at least one and at most `times` steps by `who`.
-    #[inline]
-    fn take(&mut self, who: usize, times: u64, progress: &dyn Progress) -> Result<Stretch> {
-        if self.finished || who >= self.witness.n || self.work >= self.next_news {
-            self.pause(who, progress)?;
-        }
-        let visit = self.machine.visit(who);
-        // The same visit to the same state has the same outcome, so one that changes nothing stands for all.
-        let waits = times >= LONG_WAIT && visit == Visit::Idle && self.is_still(who);
-        let taken = if waits { times } else { 1 };
-        self.fairness.visit(who, self.done, taken).map_err(refuted)?;
-        let stretch =
-            Stretch { first: self.done + 1, last: self.done + taken, who, phase: self.phase, visit };
-        self.done += taken;
-        self.work += 1;
-        if visit == Visit::Moved {
-            self.moves += 1;
-            self.work += self.witness.n as u64;
-            self.inspect()?;
-        }
-        Ok(stretch)
-    }
-
-    fn is_still(&mut self, who: usize) -> bool {
-        self.work += LONG_WAIT;
-        self.machine.is_still(who)
-    }
-
-    /// Everything that is rare before a step.
-    #[cold]
-    fn pause(&mut self, who: usize, progress: &dyn Progress) -> Result<()> {
-        let (done, total, n) = (self.done, self.total, self.witness.n);
-        self.fairness.check(done).map_err(refuted)?;
-        if self.finished {
-            return Err(refuted(format!(
-                "the run is over at step {done}, but the schedule has {total} steps."
-            )));
-        }
-        if who >= n {
-            return Err(usage!("step {} names cardinal {who}, but n is {n}.", done + 1));
-        }
-        if self.work > MAX_WORK {
-            return Err(too_long());
-        }
-        self.next_news = self.work + WORK_BETWEEN_NEWS;
-        progress.status("replaying");
-        progress.advance(done, total);
-        Ok(())
-    }
-
-    /// Looks at a new state.
-    fn inspect(&mut self) -> Result<()> {
-        let (done, phase) = (self.done, self.machine.phase());
-        if phase >= self.phases.len() {
-            return Err(refuted(format!("after step {done}, `phase` gives {phase}, which `PHASES` lacks.")));
-        }
-        self.phases[self.phase].1 += done - self.phase_began;
-        (self.phase, self.phase_began, self.finished) = (phase, done, self.machine.finished());
-        for property in self.machine.violated() {
-            if self.violations.iter().all(|&(known, _)| known != property) {
-                self.violations.push((property, done));
-            }
-        }
-        Ok(())
-    }
-
-    fn conclude(mut self) -> Result<Replay> {
-        self.fairness.check(self.done).map_err(refuted)?;
-        self.inspect()?;
-        let hang = self.judge_claim().map_err(refuted)?;
-        let violations =
-            self.violations.iter().map(|(name, step)| format!("`{name}` is violated at step {step}"));
-        let faults = violations.chain(hang).collect();
-        Ok(Replay {
-            steps: self.done,
-            moves: self.moves,
-            phases: self.phases,
-            finished: self.finished,
-            faults,
-        })
-    }
-
-    /// The deadlock or livelock that the witness shows, or else why it does not show what it claims.
-    fn judge_claim(&self) -> Result<Option<String>, String> {
-        let (Witness { n, b, schedule, shows, .. }, step) = (self.witness, self.done);
-        let mover = || (0..*n).find(|&who| !self.machine.is_still(who));
-        match shows {
-            Shows::Run if self.finished => Ok(None),
-            Shows::Run => Err(match mover() {
-                Some(_) => {
-                    format!("the schedule is truncated: it ends at step {step}, before the run is over.")
-                }
-                None => format!("the run is not over at its last step, {step}, and nobody can move."),
-            }),
-            Shows::Prefix(what) => {
-                let named = |name: &&str| what == name || what.contains(&format!("`{name}`"));
-                let holds = |name: &&str| self.violations.iter().all(|(violated, _)| violated != name);
-                match self.machine.properties().into_iter().filter(named).find(holds) {
-                    Some(name) => {
-                        Err(format!("`{name}` is not violated by step {step}, as the witness says."))
-                    }
-                    None => Ok(None),
-                }
-            }
-            _ if self.finished => {
-                Err(format!("this is no {}: the run is over at step {step}.", shows.name()))
-            }
-            Shows::Deadlock => match mover() {
-                Some(who) => Err(format!("this is no deadlock: after step {step}, cardinal {who} can move.")),
-                None => Ok(Some(format!("deadlock: nobody can move after step {step}"))),
-            },
-            Shows::Livelock { stem } => {
-                check_loop(schedule, *n, *b, *stem)?;
-                if !self.machine.is_at_mark() {
-                    return Err(format!(
-                        "this is no livelock: the states after steps {stem} and {step} differ."
-                    ));
-                }
-                Ok(Some(format!("livelock: steps {} to {step} can repeat for ever", stem + 1)))
-            }
-        }
-    }
-}
-
-fn too_long() -> Error {
-    Error::Limit(format!("the witness is too long: a replay runs at most {MAX_WORK} visits."))
+    None
 }

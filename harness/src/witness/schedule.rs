@@ -74,27 +74,7 @@ impl Schedule {
 
     /// Each visitor, with the number of its visits in a row.
     pub fn runs(&self) -> impl Iterator<Item = (usize, u64)> {
-        let (mut tokens, mut queue, mut left) = (self.tokens().peekable(), Queue::default(), 0);
-        iter::from_fn(move || {
-            let mut node = queue.behind;
-            if left == 0 {
-                let token = tokens.next()?;
-                (node, left) = match token.kind {
-                    Kind::Named => (token.value as u32 + 1, 1),
-                    Kind::Oldest => (queue.oldest(), token.value),
-                    Kind::Behind | Kind::Again => (node, token.value),
-                };
-            }
-            queue.visit(node);
-            left -= 1;
-            let mut times = 1;
-            while left == 0
-                && let Some(again) = tokens.next_if(|token| token.kind == Kind::Again)
-            {
-                times += again.value;
-            }
-            Some((node as usize - 1, times))
-        })
+        Runs { tokens: self.tokens().peekable(), queue: Queue::default(), left: 0 }
     }
 
     /// The number of [`runs`](Self::runs), found without going through them.
@@ -142,6 +122,43 @@ impl Schedule {
         let mut queue = Queue::default();
         self.runs().for_each(|(who, _)| queue.visit(who as u32 + 1));
         self.queue = Some(queue);
+    }
+}
+
+struct Runs<T: Iterator> {
+    tokens: iter::Peekable<T>,
+    queue: Queue,
+    /// The visits that the present token has yet to give.
+    left: u64,
+}
+
+impl<T: Iterator<Item = Token>> Runs<T> {
+    #[inline(never)]
+    fn open_token(&mut self) -> Option<u32> {
+        let token = self.tokens.next()?;
+        self.left = token.steps();
+        Some(match token.kind {
+            Kind::Named => token.value as u32 + 1,
+            Kind::Oldest => self.queue.oldest(),
+            Kind::Behind | Kind::Again => self.queue.behind,
+        })
+    }
+
+    #[inline(never)]
+    fn repeats(&mut self) -> u64 {
+        iter::from_fn(|| self.tokens.next_if(|token| token.kind == Kind::Again)).map(Token::steps).sum()
+    }
+}
+
+impl<T: Iterator<Item = Token>> Iterator for Runs<T> {
+    type Item = (usize, u64);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<(usize, u64)> {
+        let node = if self.left == 0 { self.open_token()? } else { self.queue.behind };
+        self.queue.visit(node);
+        self.left -= 1;
+        Some((node as usize - 1, if self.left == 0 { 1 + self.repeats() } else { 1 }))
     }
 }
 
@@ -230,7 +247,7 @@ impl Queue {
     }
 
     /// Sends `node` to the back.
-    #[inline]
+    #[inline(always)]
     fn visit(&mut self, node: u32) {
         if node as usize >= self.links.len() {
             self.admit(node);

@@ -83,7 +83,12 @@ fn typed_files_give_the_clean_result() {
     let clean = Witness::from_text(READABLE).unwrap();
     let typed = "\n  Version = 1\r\nPROTOCOL: \"two-switch\"\nswitches: [1, 0]\nb=2\nn: 2\n\n\
                  schedule: 11001100 1;1;0*2\n# the rest\n\n110*2 1100 1100 110";
-    for text in [typed, &READABLE.replace('\n', "\r\n"), &READABLE.replace(" 0*2", "\n\t0*2")] {
+    for text in [
+        typed,
+        &READABLE.replace('\n', "\r"),
+        &READABLE.replace('\n', "\r\n"),
+        &READABLE.replace(" 0*2", "\n\t0*2"),
+    ] {
         assert_eq!(Witness::from_text(text).unwrap(), clean);
     }
 }
