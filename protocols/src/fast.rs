@@ -34,6 +34,8 @@ pub struct Board {
     voted: usize,
     /// Whom the posted intentions elect once every f is set, and otherwise 0, likewise.
     pope: u32,
+    /// Bit i tells whether any switch is set in the i-th of up to 64 blocks of rows, so that clearing skips the rest.
+    used: u64,
 }
 
 const FLAG: u32 = 1;
@@ -43,6 +45,22 @@ impl Board {
     /// The intention on each cardinal's switches.
     pub fn intentions(&self) -> impl Iterator<Item = u32> {
         self.rows.iter().map(|row| row >> 2)
+    }
+
+    /// The block of row `who` is `who >> self.block_bits()`.
+    #[inline]
+    fn block_bits(&self) -> u32 {
+        (self.rows.len() / 64).max(32).ilog2() + 1
+    }
+
+    fn clear(&mut self) {
+        let (size, n) = (1 << self.block_bits(), self.rows.len());
+        while self.used != 0 {
+            let from = size * self.used.trailing_zeros() as usize;
+            self.rows[from..n.min(from + size)].fill(0);
+            self.used &= self.used - 1;
+        }
+        (self.flagged, self.voted, self.pope) = (0, 0, 0);
     }
 
     fn recount(&mut self) {
@@ -69,7 +87,9 @@ impl Rules for Fast {
         let pack = |row: &[u32]| row.iter().rev().fold(0, |packed, bit| packed << 1 | bit);
         let rows: Vec<u32> = positions.chunks(self.width + 2).map(pack).collect();
         let count = |switch| rows.iter().filter(|&row| row & switch != 0).count();
-        let mut board = Board { flagged: count(FLAG), voted: count(VOTED), pope: 0, rows };
+        let mut board = Board { flagged: count(FLAG), voted: count(VOTED), pope: 0, used: 0, rows };
+        let blocks = board.rows.chunks(1 << board.block_bits()).rev();
+        board.used = blocks.fold(0, |used, block| used << 1 | u64::from(block.iter().any(|&row| row != 0)));
         board.recount();
         board
     }
@@ -81,14 +101,14 @@ impl Rules for Fast {
     #[inline]
     fn visit(&self, who: usize, intention: u32, been: &mut bool, board: &mut Board) -> Act {
         if !std::mem::replace(been, true) {
-            board.rows.fill(0);
-            (board.flagged, board.voted, board.pope) = (0, 0, 0);
+            board.clear();
             return Act::Move;
         }
         let before = board.rows[who];
         let posted = intention << 2 | before & VOTED | FLAG;
         if posted != before {
             board.rows[who] = posted;
+            board.used |= 1 << (who >> board.block_bits());
             board.flagged += usize::from(before & FLAG == 0);
             board.recount();
         }

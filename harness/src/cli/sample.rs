@@ -190,7 +190,11 @@ impl Args {
         context: &Context,
     ) -> Histogram<'a> {
         let (n, progress) = (self.point.n, context.progress());
-        let missing = |what: &str, why: &dyn std::fmt::Display| {
+        let missing = |what: &str, why: &Error| {
+            let why = match why {
+                Error::Limit(_) => "it is out of reach here.".into(),
+                _ => why.to_string(),
+            };
             context.note(&format!("the histogram shows no {what}: {why}"));
         };
         let exact = if self.intentions.is_some() || self.switches.is_some() {
@@ -215,8 +219,7 @@ impl Args {
 /// Samples, and streams the runs to `raw`.
 fn collect(sampler: &Sampler, raw: Option<&Path>, context: &Context) -> Result<Sample> {
     let Some(path) = raw else { return sampler.sample(context.progress(), &mut |_| Ok(())) };
-    let mut out = Vec::new();
-    let sample = {
+    output::stream(path, |out| {
         let mut write = |Run { number, length, capped, rounds }| {
             if number == 1 {
                 writeln!(out, "run,length,capped{}", if rounds.is_some() { ",rounds" } else { "" })?;
@@ -229,8 +232,7 @@ fn collect(sampler: &Sampler, raw: Option<&Path>, context: &Context) -> Result<S
         sampler.sample(context.progress(), &mut |run| {
             write(run).map_err(|cause| Error::file("write", path, cause))
         })
-    }?;
-    output::write(path, &out).map(|()| sample)
+    })
 }
 
 fn estimate_fields(estimate: &Estimate) -> Fields {

@@ -4,7 +4,7 @@ use super::{builtin, plan};
 use conclave::analysis::sample::{Given, Plan, Sampler};
 use conclave::schedule::{Random, Scheduler};
 use conclave::witness::replay;
-use conclave::{Instance, Silent};
+use conclave::{Instance, Protocol, Silent};
 use rand::{RngExt, SeedableRng};
 
 /// A protocol, n, b and a number of runs. Between them they reach every way to make a run.
@@ -119,6 +119,20 @@ fn restored_idle_visits_are_those_of_a_uniform_schedule() {
     }
     let chi_squared: f64 = pairs.iter().map(|count| (count - 2500.0).powi(2) / 2500.0).sum();
     assert!(chi_squared < 37.7, "{pairs:?}");
+}
+
+#[test]
+fn a_first_visit_clears_every_block_of_the_fast_board() {
+    for n in [2, 64, 65, 4095, 4096, 4097, 8191, 100_000] {
+        let protocol = conclave::protocols::fast::new(n);
+        let zeros = protocol.unknowns().zeros(n);
+        let (blank, mut state) =
+            (protocol.initial(&zeros), protocol.initial(&protocol.unknowns().draw(n, |_| 1)));
+        for who in [n - 1, n - 1, 0] {
+            protocol.visit(who, &mut state.locals[who], &mut state.shared);
+        }
+        assert!(state.shared == blank.shared, "n = {n}");
+    }
 }
 
 #[test]
