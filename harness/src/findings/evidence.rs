@@ -4,6 +4,7 @@ use super::Table1;
 use super::first_phase::FirstPhase;
 use crate::analysis::cheat::{self, Cheating};
 use crate::analysis::verify::{Limits, Verification, verify};
+use crate::analysis::worst::Effort;
 use crate::rows::{Failure, Record};
 use crate::schedule::Scheduler;
 use crate::study::Study;
@@ -37,7 +38,7 @@ impl Extent {
         n: "2..6,8,12,16,32,64,115",
         b: "n,2n,4n,8n",
         effort: 1,
-        table_effort: 4,
+        table_effort: Effort::DEFAULT.work,
         verified: 4,
         runs: 50,
     };
