@@ -3,7 +3,7 @@
 use super::report::conclude;
 use super::{Context, Status};
 use crate::Result;
-use crate::study::{self, Folder, Overrides, Plan, Shard, Study};
+use crate::study::{self, Folder, Overrides, Plan, Shard};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -41,7 +41,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let (catalog, progress) = (&context.catalog, context.progress());
     let file = args.study.map(|path| Overrides::read(&path, catalog)).transpose()?.unwrap_or_default();
-    let plan = Plan::new(&args.flags.over(file.over(Study::default())), catalog)?;
+    let plan = Plan::new(&args.flags.study(file, catalog)?, catalog)?;
     let folder = Folder::open(&args.out, progress)?;
     let results = study::sweep(&plan, args.shard, args.replace, folder, catalog, progress)?;
     if let (Some(shard), others @ 1..) = (args.shard, results.missing.len()) {

@@ -1,6 +1,7 @@
 //! Study files, and the flags that override them.
 
 use super::grid::Grid;
+use super::task::{SMALL_WITHOUT_VIEW, lacks_view};
 use super::{Claim, Study, plan};
 use crate::analysis::sample::{self, Until};
 use crate::error::usage;
@@ -32,7 +33,7 @@ pub(crate) struct Overrides {
     /// The protocols, or `all` [default: those over shared memory]
     #[arg(long, alias = "protocols", value_name = "A,B", value_delimiter = ',')]
     protocol: Option<Vec<String>>,
-    /// The numbers of processes, such as 8, 2,4,8, 2..8, 10..100:10 or 2..128:x2 [default: 2..8]
+    /// The numbers of processes, such as 8, 2,4,8, 2..8, 10..100:10 or 2..128:x2 [default: 2..8, or 2..4 for a protocol with no view]
     #[arg(short, value_name = "GRID")]
     n: Option<String>,
     /// The fairness bounds. Each may be a formula in n, as in n,n+1,2n or n..3n [default: n..4n:n]
@@ -65,8 +66,18 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
+    /// The study that these flags ask for, with `file` and then the defaults for whatever they leave out.
+    pub(crate) fn study(self, file: Self, catalog: &Catalog) -> Result<Study> {
+        let gives_n = self.n.is_some() || file.n.is_some();
+        let mut study = self.over(file.over(Study::default()));
+        if !gives_n && plan::entries(&study.protocols, catalog)?.into_values().any(lacks_view) {
+            study.n = format!("2..{SMALL_WITHOUT_VIEW}");
+        }
+        Ok(study)
+    }
+
     /// `study`, with these settings in place of its own.
-    pub(crate) fn over(self, study: Study) -> Study {
+    fn over(self, study: Study) -> Study {
         Study {
             title: self.title.unwrap_or(study.title),
             protocols: self.protocol.unwrap_or(study.protocols),
@@ -204,8 +215,30 @@ fn positive(text: &str) -> Result<u64, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{About, Start, State, Visit};
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
+
+    #[test]
+    fn the_default_grid_is_small_for_a_protocol_with_no_view() {
+        struct Done;
+        impl crate::Protocol for Done {
+            type Shared = ();
+            type Local = ();
+            fn initial(&self, start: &Start) -> State<(), ()> {
+                State { shared: (), locals: vec![(); start.intentions.len()] }
+            }
+            fn visit(&self, _: usize, (): &mut (), (): &mut ()) -> Visit {
+                Visit::Idle
+            }
+            fn finished(&self, _: &State<(), ()>) -> bool {
+                true
+            }
+        }
+        let n = |catalog| Overrides::default().study(Overrides::default(), &catalog).expect("it is sound").n;
+        assert_eq!(n(crate::builtin()), "2..8");
+        assert_eq!(n(Catalog::new().with(About::new("done", ""), |_| Done)), "2..4");
+    }
 
     proptest! {
         #![proptest_config(ProptestConfig {

@@ -190,7 +190,7 @@ fn described(mut manifests: Vec<Manifest>) -> Results {
     let sections = distinct(manifests.iter().flat_map(|manifest| manifest.sections.iter().cloned()));
     Results {
         title: titles.join("; "),
-        command: if commands.is_empty() {
+        command: if manifests.is_empty() {
             "# These rows came without their command.".into()
         } else {
             commands.join("\n")

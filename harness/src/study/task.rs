@@ -8,6 +8,9 @@ use crate::schedule::Scheduler;
 use crate::{Entry, Error, Kind, Progress, Result};
 use conclave_protocols::Formula;
 
+/// The largest n at which a protocol with no view is quick to explore.
+pub(super) const SMALL_WITHOUT_VIEW: usize = 4;
+
 /// One measurement.
 #[derive(Clone)]
 pub(super) struct Task<'a> {
@@ -68,8 +71,9 @@ impl Task<'_> {
     fn exact_mean(&self, progress: &dyn Progress) -> Result<Option<Expectation>> {
         let is_cheap = match (&self.entry.kind, self.b()) {
             (Kind::Messages(_), _) => true,
-            // Without a view, the states grow exponentially.
-            (Kind::Shared(family), None) => self.n <= if family.at(self.n)?.has_view() { 256 } else { 4 },
+            (Kind::Shared(_), None) => {
+                self.n <= if lacks_view(self.entry) { SMALL_WITHOUT_VIEW } else { 256 }
+            }
             (Kind::Shared(_), Some(b)) => self.n <= 4 && b <= 8,
         };
         match is_cheap.then(|| self.entry.expect(self.n, self.scheduler, self.b(), progress)) {
@@ -87,6 +91,11 @@ impl Task<'_> {
         };
         self.bounds.iter().map(row).collect()
     }
+}
+
+/// Whether a protocol over shared memory has no view, so that its states grow exponentially with n.
+pub(super) fn lacks_view(entry: &Entry) -> bool {
+    entry.family().and_then(|family| family.at(SMALL_WITHOUT_VIEW)).is_ok_and(|protocol| !protocol.has_view())
 }
 
 /// A paper's formula at a point. One that needs a b where there is none has no value.

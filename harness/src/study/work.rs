@@ -3,7 +3,7 @@
 
 use super::probe::Trial;
 use super::settings::Study;
-use super::task::Task;
+use super::task::{Task, lacks_view};
 use crate::analysis::sample::Until;
 use crate::analysis::worst::Effort;
 use crate::schedule::Scheduler;
@@ -52,8 +52,8 @@ fn trial_bound(n: usize, b: u64) -> u64 {
 
 /// Whether the worst case is still open before any search.
 fn needs_search(entry: &Entry, b: u64) -> bool {
-    let worst = entry.worst(TRIAL_SIZE, Some(b), &Effort { work: 0, ..Effort::SWEEP }, &Silent);
-    !worst.is_ok_and(|worst| worst.is_exact())
+    let worst = || entry.worst(TRIAL_SIZE, Some(b), &Effort { work: 0, ..Effort::SWEEP }, &Silent);
+    lacks_view(entry) || !worst().is_ok_and(|worst| worst.is_exact())
 }
 
 /// Each task's expected work, in something like nanoseconds.
