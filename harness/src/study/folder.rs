@@ -35,11 +35,20 @@ pub struct Publication {
 pub struct Folder {
     path: PathBuf,
     /// The system lets go of the lock when the process ends, however it ends.
-    _lock: File,
+    _lock: Lock,
     pub(super) stored: Rows,
     pub(super) earlier: Manifest,
     /// The bytes of a `results.csv` that holds anything which the store does not.
     edited: Option<Vec<u8>>,
+}
+
+struct Lock(File);
+
+impl Drop for Lock {
+    /// Closing the file is not enough while a process that is being spawned has a copy of it.
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 impl Folder {
@@ -64,6 +73,7 @@ impl Folder {
             ),
             TryLockError::Error(cause) => unusable(cause),
         })?;
+        let lock = Lock(lock);
         output::check_writable(&path.join(RESULTS))?;
         remove_drafts(path);
         let (earlier, stored) = (Manifest::read(path)?.unwrap_or_default(), store::read(path, progress)?);
