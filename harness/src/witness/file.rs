@@ -12,6 +12,7 @@ const VERSION: u64 = 1;
 const MAX_FILE_BYTES: usize = 128 << 20;
 const MAX_TOKEN_BYTES: usize = 256 << 20;
 const MAX_PROCESSES: u64 = 1_000_000;
+const MAX_NAME_BYTES: usize = 200;
 const MAX_VALUES: usize = 10_000_000;
 /// Schedules with more changes of visitor than this are packed, since nobody would read them.
 const MAX_READABLE_RUNS: u64 = 10_000;
@@ -110,7 +111,12 @@ fn parse(text: &str) -> Parsed<Witness> {
         }
         None => return Err(format!("it is empty, truncated or no witness: it lacks `version: {VERSION}`.")),
     }
-    let name = |field: Field| field.sentence().map(|name| name.replace('"', ""));
+    let name = |field: Field| match field.sentence()? {
+        name if name.len() > MAX_NAME_BYTES => {
+            Err(field.wrong(format!("is longer than {MAX_NAME_BYTES} bytes")))
+        }
+        name => Ok(name.replace('"', "")),
+    };
     let protocol = name(fields.require("protocol")?)?;
     let size = fields.require("n")?;
     let n = number(size, MAX_PROCESSES)? as usize;

@@ -101,6 +101,7 @@ fn each_complaint_names_its_cause() {
         ("# A Conclave", "A Conclave", "line 1: write `name: value`"),
         ("intentions", "intention", "line 6: there is no field `intention`. Did you mean `intentions`?"),
         ("b: 2", "b: 2\nB: 3", "line 6: `B` is also on line 5"),
+        ("two-switch", &"long".repeat(60), "longer than 200 bytes"),
         ("b: 2", "b: 3", "line 10: `checksum` does not match"),
         ("b: 2", "b: -2", "line 5: `b` needs a whole number"),
         ("b: 2", "b:", "`b` has no value"),
