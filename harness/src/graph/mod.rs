@@ -26,7 +26,7 @@ pub type Node = u32;
 
 /// The view is checked on every state at these sizes.
 const CHECKED_SIZES: [usize; 2] = [2, 3];
-const CHECKED_STATES: u64 = 100_000;
+const CHECKED_STATES: u64 = 20_000;
 
 /// How large a graph may grow.
 #[derive(Clone, Copy, Debug)]

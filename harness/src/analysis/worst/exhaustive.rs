@@ -54,7 +54,7 @@ pub(super) fn longest(segment: &Segment, n: usize, b: u64, budget: &mut Budget) 
     if !Word::suits(segment, b) {
         return Ending::Spent;
     }
-    let (game, mut memo) = (Wheels(segment), Memo::new(segment.exit()));
+    let (game, mut memo) = (Wheels(segment), Memo::new(segment));
     let mut best: Option<(u64, Opening)> = None;
     for opening in Opening::all(segment, n, b) {
         let (word, came) = open(segment, &opening);

@@ -5,15 +5,13 @@
 //! the order ceiling will fit the budget.
 
 use super::budget::{Budget, Spent};
+use super::forecast::Forecast;
 use super::order_ceiling::OrderCeiling;
 use super::plain_ceiling::latest_moves;
 use super::segment::{NEVER, Segment};
 use super::wheel::{Opening, Wheel};
 use super::word::Word;
 use crate::graph::{Move, Node};
-
-/// Too little work to extrapolate from.
-const SLIGHT: u64 = 30_000;
 
 /// A ceiling on `segment` from any of its `openings`. Stops early if it comes down to `floor`.
 pub(super) fn joint_ceiling(
@@ -30,7 +28,7 @@ pub(super) fn joint_ceiling(
     let unavoidable = unavoidable(segment, openings);
     // For each node, a ceiling on the runs that pass it.
     let mut through = vec![0; exit as usize];
-    let mut used_by = Vec::with_capacity(exit as usize);
+    let mut forecast = Forecast::new(0, exit, budget);
     for node in (0..exit as usize).rev() {
         for (step, target) in segment.moves(node as Node) {
             let mut ceiling = through.get(target as usize).copied().unwrap_or(moments[node]);
@@ -42,10 +40,7 @@ pub(super) fn joint_ceiling(
         if unavoidable[node] && through[node] <= floor {
             return Ok(through[node]);
         }
-        used_by.push(budget.used);
-        if forecast(&used_by, exit) > (budget.used + budget.left()) as f64 {
-            return Err(Spent);
-        }
+        forecast.reach(node as Node, budget)?;
     }
     openings.iter().try_fold(0, |highest, opening| {
         let ceiling = order.solve(opening.node, &Word::of(&opening.wheel), budget)?;
@@ -76,15 +71,4 @@ fn best_wheel(segment: &Segment, b: u64, step: &Move, target: Node) -> Option<Wh
     let (kept, erased): (Vec<_>, Vec<_>) =
         others.filter(|&(_, count)| count > 0).partition(|&(class, _)| turns[class as usize] != NEVER);
     (kept.len() <= 1).then(|| Wheel::packed(b, erased.into_iter().chain(kept).chain([(step.mover, 1)])))
-}
-
-/// The work for all `nodes`, if it goes on growing as the same power of the nodes done.
-fn forecast(used_by: &[u64], nodes: Node) -> f64 {
-    let done = used_by.len();
-    let (half, all) = (used_by[(done - 1) / 2], used_by[done - 1]);
-    if half < SLIGHT || done < 64 {
-        return 0.0;
-    }
-    // Whole powers only: `powf` may round differently on another machine, and results must not.
-    (0..(all * 4 / (half * 3)).ilog2()).fold(all as f64, |work, _| work * f64::from(nodes) / done as f64)
 }

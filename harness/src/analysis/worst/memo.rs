@@ -1,9 +1,11 @@
 //! Depth-first evaluation of words at nodes, remembering their values.
 
 use super::budget::{Budget, Spent};
+use super::forecast::Forecast;
+use super::rows::Rows;
+use super::segment::Segment;
 use super::word::{Run, Symbols, Word};
 use crate::graph::Node;
-use crate::interner::Interner;
 
 /// Neighbouring nodes get separate tables, which keeps the busy ones in the cache.
 const SHARDS: Node = 1024;
@@ -56,14 +58,6 @@ impl From<Spent> for Stop {
 }
 
 #[derive(Default)]
-struct Shard {
-    keys: Interner<Run>,
-    /// Where each key's row begins in `values`.
-    rows: Vec<usize>,
-    values: Vec<u32>,
-}
-
-#[derive(Default)]
 struct Frame<E> {
     node: Node,
     word: Word,
@@ -76,34 +70,34 @@ struct Frame<E> {
 }
 
 pub(super) struct Memo<G: Game> {
-    shards: Vec<Shard>,
+    shards: Vec<Rows>,
     /// Frames are reused, for their words' allocations.
     frames: Vec<Frame<G::Edge>>,
     key: Vec<Run>,
+    /// The exit, if every move leads to a higher node.
+    ordered: Option<Node>,
 }
 
 impl<G: Game> Memo<G> {
-    pub(super) fn new(nodes: Node) -> Self {
+    pub(super) fn new(segment: &Segment) -> Self {
         Self {
-            shards: (0..nodes.min(SHARDS)).map(|_| Shard::default()).collect(),
+            shards: (0..segment.exit().min(SHARDS)).map(|_| Rows::default()).collect(),
             frames: Vec::new(),
             key: Vec::new(),
+            ordered: (!segment.cyclic).then_some(segment.exit()),
         }
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let shard = |shard: &Shard| {
-            shard.keys.bytes() + size_of_val(shard.rows.as_slice()) + size_of_val(shard.values.as_slice())
-        };
-        self.shards.iter().map(shard).sum::<usize>() + self.frames.len() * (size_of::<Frame<G::Edge>>() + 64)
+        self.shards.iter().map(Rows::bytes).sum::<usize>()
+            + self.frames.len() * (size_of::<Frame<G::Edge>>() + 64)
     }
 
     /// The value, if it has been kept. `key` is scratch space.
     #[inline]
     pub(super) fn get(&self, game: &G, node: Node, runs: &[Run], key: &mut Vec<Run>) -> Option<u32> {
         let (shard, cell) = (&self.shards[(node % SHARDS) as usize], locate(game, node, runs, key)?);
-        Some(shard.values[shard.rows[shard.keys.find(key)? as usize] + cell.index as usize])
-            .filter(|&value| value < ON_STACK)
+        Some(shard.cells[shard.find(key)? + cell.index as usize]).filter(|&value| value < ON_STACK)
     }
 
     pub(super) fn solve(
@@ -118,7 +112,7 @@ impl<G: Game> Memo<G> {
         if let Some(value) = self.enter(game, 0, node)? {
             return Ok(value);
         }
-        let mut depth = 0;
+        let (mut depth, mut forecast) = (0, Forecast::new(node, self.ordered.unwrap_or(node), budget));
         loop {
             let [frame, next, ..] = &mut self.frames[depth..] else { unreachable!("a spare frame is kept") };
             let after = match game.option(frame.node, &frame.word, frame.from, &mut next.word) {
@@ -136,10 +130,13 @@ impl<G: Game> Memo<G> {
                 None => {
                     let value = frame.best.filter(|&value| value < ON_STACK).ok_or(Spent)?;
                     if let Some(slot) = frame.slot {
-                        self.shards[(frame.node % SHARDS) as usize].values[slot] = value;
+                        self.shards[(frame.node % SHARDS) as usize].cells[slot] = value;
                     }
                     if depth == 0 {
                         return Ok(value);
+                    }
+                    if self.ordered.is_some() {
+                        forecast.reach(frame.node, budget)?;
                     }
                     depth -= 1;
                     Some(value)
@@ -155,14 +152,11 @@ impl<G: Game> Memo<G> {
     fn enter(&mut self, game: &G, depth: usize, node: Node) -> Result<Option<u32>, Stop> {
         let (frame, shard) = (&mut self.frames[depth], &mut self.shards[(node % SHARDS) as usize]);
         let slot = locate(game, node, &frame.word, &mut self.key).map(|cell| {
-            let (number, new) = shard.keys.insert(&self.key);
-            if new {
-                shard.rows.push(shard.values.len());
-                shard.values.resize(shard.values.len() + cell.row_length as usize, UNSEEN);
-            }
-            shard.rows[number as usize] + cell.index as usize
+            let row = shard.find(&self.key);
+            row.unwrap_or_else(|| shard.add(&self.key, cell.row_length as usize, UNSEEN))
+                + cell.index as usize
         });
-        match slot.map(|slot| &mut shard.values[slot]) {
+        match slot.map(|slot| &mut shard.cells[slot]) {
             Some(value @ &mut UNSEEN) => *value = ON_STACK,
             Some(&mut ON_STACK) => return Err(self.cycle(depth, node, slot)),
             Some(value) => return Ok(Some(*value)),

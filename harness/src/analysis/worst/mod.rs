@@ -5,6 +5,7 @@ mod bracket;
 mod budget;
 mod evidence;
 mod exhaustive;
+mod forecast;
 mod game;
 mod joint_ceiling;
 mod mark;
@@ -15,9 +16,12 @@ mod order_ceiling;
 mod plain_ceiling;
 mod player;
 mod rotation;
+mod rows;
 mod search;
 mod segment;
 mod subject;
+#[cfg(test)]
+mod tests;
 mod wheel;
 mod word;
 

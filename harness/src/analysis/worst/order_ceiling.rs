@@ -68,7 +68,7 @@ impl<'a> OrderCeiling<'a> {
         };
         (segment.exit() <= Mark::MOST_NODES).then(|| Self {
             orders: Orders { segment, grain, facts: (0..segment.exit()).map(facts).collect() },
-            memo: Memo::new(segment.exit()),
+            memo: Memo::new(segment),
         })
     }
 
@@ -199,7 +199,7 @@ impl Game for Orders<'_> {
         };
         let row_length = count(front) + gone;
         key.extend([free, run(symbol(front), row_length)]);
-        key.extend_from_slice(middle);
+        middle.iter().for_each(|&run| key.push(run));
         Some(Cell { index: gone, row_length })
     }
 }

@@ -186,7 +186,7 @@ impl Segment {
     }
 
     /// The move, if any, that a visit by `class` makes, and the node after the visit.
-    #[inline]
+    #[inline(always)]
     pub(super) fn after(&self, node: Node, class: u32) -> (Option<&Move>, Node) {
         let found = self.form(node).move_of(class);
         found.map_or((None, node), |(index, step)| (Some(step), self.links.target(node, index)))
