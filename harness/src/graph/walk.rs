@@ -4,6 +4,7 @@ use super::{Entrance, EventGraph, Node, Roster};
 use crate::schedule::Random;
 use crate::witness::{Machine, Runnable, Schedule, Shows, Witness};
 use crate::{Error, Result, Start, Visit};
+use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 
 /// The most moves in one spot check.
@@ -16,6 +17,8 @@ pub(crate) struct Walk<'a> {
     graph: &'a EventGraph,
     entrance: &'a Entrance,
     origin: Node,
+    /// The order in which the members of each class first come.
+    order: Vec<usize>,
 }
 
 impl<'a> Walk<'a> {
@@ -26,7 +29,7 @@ impl<'a> Walk<'a> {
         entrance: &'a Entrance,
         origin: Node,
     ) -> Self {
-        Self { name, protocol, graph, entrance, origin }
+        Self { name, protocol, graph, entrance, origin, order: (0..graph.n).collect() }
     }
 
     /// Walks at random from a real start.
@@ -39,11 +42,13 @@ impl<'a> Walk<'a> {
         seed: u64,
     ) -> Result<()> {
         let (mut random, mut left) = (Random::seed_from_u64(seed), SPOT_MOVES);
+        let mut walk = Walk::new(name, protocol, graph, entrance, origin);
+        walk.order.shuffle(&mut random);
         let choose = move |node| {
             left = left.checked_sub(1)?;
             Some(random.random_range(0..graph.form(node).moves.len()))
         };
-        Walk::new(name, protocol, graph, entrance, origin).follow(choose).map(drop)
+        walk.follow(choose).map(drop)
     }
 
     /// Takes move number `choose(node)` at each node, until that is `None` or there is no move.
@@ -80,7 +85,7 @@ impl<'a> Walk<'a> {
         mut record: impl FnMut(usize, Visit),
     ) -> Result<Vec<&'static str>, &'static str> {
         let mut machine = self.protocol.machine(&self.entrance.start);
-        let mut roster = Roster::new(&self.entrance.classes, 0..self.graph.n);
+        let mut roster = Roster::new(&self.entrance.classes, self.order.iter().copied());
         let mut expect = |machine: &mut dyn Machine, who, expected, otherwise| {
             record(who, expected);
             if machine.visit(who) == expected { Ok(()) } else { Err(otherwise) }

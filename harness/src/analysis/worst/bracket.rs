@@ -60,21 +60,6 @@ pub(super) fn narrow(cuts: &Cuts, n: usize, b: u64, budget: &mut Budget, progres
     let show = |parts: &mut [Part]| {
         let ends = Ends::of(cuts, parts);
         progress.status(&format!("between {} and {}", ends.lower, ends.upper));
-        if std::env::var("CONCLAVE_TRACE").is_ok() {
-            for p in parts.iter() {
-                eprint!(
-                    "[{}x{} {:?} {}] ",
-                    p.repeats,
-                    p.segment.exit(),
-                    p.stages
-                        .iter()
-                        .map(|s| (s.best.steps, s.upper, s.width, s.last_work))
-                        .collect::<Vec<_>>(),
-                    p.ceiling.as_ref().map_or(0, |c| c.bytes() >> 10)
-                );
-            }
-            eprintln!();
-        }
         ends
     };
     let mut ends = show(&mut parts);

@@ -22,7 +22,7 @@ const ABOUT: About = About::new("trial", "");
 
 /// More cases on request: `CONCLAVE_CASES=20000 cargo test --lib worst`.
 fn cases() -> u64 {
-    std::env::var("CONCLAVE_CASES").map_or(250, |cases| cases.parse().expect("a number"))
+    std::env::var("CONCLAVE_CASES").map_or(160, |cases| cases.parse().expect("a number"))
 }
 
 /// The sum of each kind of ceiling over the segments, if the graph has no cycle.

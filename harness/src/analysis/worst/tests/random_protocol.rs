@@ -4,6 +4,8 @@ use crate::schedule::Random;
 use crate::{Protocol, Start, State, Unknowns, View, Visit};
 use rand::{RngExt, SeedableRng};
 
+const FIDGET: u8 = 128;
+
 #[derive(Clone)]
 pub(super) struct Tables {
     /// The n and b to try it at.
@@ -13,6 +15,8 @@ pub(super) struct Tables {
     leader: u8,
     /// For each state and value of the register, the next ones.
     rules: Vec<Vec<(u8, u8)>>,
+    /// Whether a leader with nothing to do flips a bit of his own, which makes cycles that fairness breaks.
+    fidgets: bool,
 }
 
 impl Tables {
@@ -43,7 +47,12 @@ impl Tables {
             }
         };
         let rules = (0..states).map(|state| (0..values).map(|value| rule(state, value)).collect()).collect();
-        Self { size, values, leader, rules }
+        Self { size, values, leader, rules, fidgets: seed % 8 == 7 }
+    }
+
+    fn rule(&self, local: u8, shared: u8) -> (u8, u8) {
+        let (state, written) = self.rules[usize::from(local & !FIDGET)][usize::from(shared)];
+        (state | local & FIDGET, written)
     }
 }
 
@@ -61,12 +70,15 @@ impl<const VIEWED: bool> Protocol for Automata<VIEWED> {
 
     fn visit(&self, _: usize, local: &mut u8, shared: &mut u8) -> Visit {
         let before = (*local, *shared);
-        (*local, *shared) = self.0.rules[*local as usize][*shared as usize];
+        (*local, *shared) = self.0.rule(*local, *shared);
+        if (*local, *shared) == before && self.0.fidgets && *local >= self.0.leader {
+            *local ^= FIDGET;
+        }
         if (*local, *shared) == before { Visit::Idle } else { Visit::Moved }
     }
 
     fn finished(&self, state: &State<u8, u8>) -> bool {
-        state.locals.iter().all(|&local| self.visit(0, &mut { local }, &mut { state.shared }) == Visit::Idle)
+        state.locals.iter().all(|&local| self.0.rule(local, state.shared) == (local, state.shared))
     }
 
     fn unknowns(&self) -> Unknowns {
