@@ -54,8 +54,7 @@ pub(crate) struct Overrides {
     /// The confidence level of the intervals [default: 95%]
     #[arg(long, value_name = "C", value_parser = sample::parse_confidence)]
     confidence: Option<f64>,
-    /// Millions of states to examine for each worst case [default: 10]
-    #[arg(long, value_name = "M", value_parser = positive)]
+    #[arg(long, value_name = "M", value_parser = count, help = effort_help())]
     effort: Option<u64>,
     /// An inequality for the report to test, as `check` takes it. Give the flag again for more
     #[arg(long, allow_hyphen_values = true)]
@@ -148,7 +147,7 @@ impl Overrides {
             "precision" => self.precision = Some(sample::parse_precision(&word(value)?)?),
             "seed" => self.seed = Some(count(&word(value)?)?),
             "confidence" => self.confidence = Some(sample::parse_confidence(&word(value)?)?),
-            "effort" => self.effort = Some(positive(&word(value)?)?),
+            "effort" => self.effort = Some(count(&word(value)?)?),
             "claims" => {
                 let (claims, known) = (words(value)?, plan::names(catalog));
                 claims.iter().try_for_each(|claim| Claim::parse(claim, &known).map(drop))?;
@@ -159,6 +158,10 @@ impl Overrides {
         }
         Ok(())
     }
+}
+
+fn effort_help() -> String {
+    format!("Millions of states to examine for each worst case [default: {}]", Study::default().effort)
 }
 
 /// The key meant by `written`, in any letter case, singular or plural.
