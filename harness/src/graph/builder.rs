@@ -18,7 +18,7 @@ const PROBES: u64 = 2;
 /// Starts are explored in batches, so that they never all wait at once.
 const BATCH: usize = 4096;
 /// What the analyses keep for each node, beside the graph.
-const BYTES_A_NODE: usize = 12;
+const BYTES_A_NODE: usize = 11;
 
 /// A protocol whose event graph can be built. Every [`Protocol`] is one.
 pub trait Graphed {

@@ -40,7 +40,7 @@ pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn 
     let graph = &subject.graph;
     let longest = if graph.origins.iter().all(|origin| graph.form(origin.node).finished) {
         Longest { segments: Vec::new(), plays: Vec::new(), run: Vec::new(), upper: Some(0) }
-    } else if let Some(cuts) = graph.topological_order().map(|order| Cuts::new(graph, &order)) {
+    } else if let Some(cuts) = graph.topological_order().map(|order| Cuts::new(graph, order)) {
         acyclic(&subject, cuts, b, effort, progress)?
     } else {
         progress.status("searching a graph with cycles");

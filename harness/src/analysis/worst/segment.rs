@@ -42,20 +42,19 @@ pub(super) struct Cuts {
 
 impl Cuts {
     /// Cuts an acyclic graph wherever possible, given its nodes in topological order.
-    pub(super) fn new(graph: &EventGraph, order: &[Node]) -> Self {
-        let places = places(graph, order);
+    pub(super) fn new(graph: &EventGraph, mut order: Vec<Node>) -> Self {
+        let places = places(graph, &mut order);
         let mut cuts = Self { segments: Vec::new(), sequence: Vec::new() };
         let mut known = FxHashMap::<(Entry, Links), usize>::default();
         let (mut entry, mut first) = (origins(graph, &places), 0);
-        let running: Vec<Node> = running(graph, order.iter().copied());
-        let ends = find_cuts(graph, order, &places).into_iter().map(|(place, entry)| (place, Some(entry)));
-        for (end, next) in ends.chain([(running.len(), None)]) {
-            let links = relink(graph, &running[first..end], &places, first as Node);
+        let ends = find_cuts(graph, &order, &places).into_iter().map(|(place, entry)| (place, Some(entry)));
+        for (end, next) in ends.chain([(order.len(), None)]) {
+            let links = relink(graph, &order[first..end], &places, first as Node);
             let count = known.len();
             cuts.sequence.push(*known.entry((entry.clone(), links)).or_insert(count));
             (entry, first) = (next.unwrap_or(entry), end);
         }
-        drop((places, running));
+        drop((places, order));
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_by_key(|&(_, index)| index);
         cuts.segments =
@@ -64,14 +63,11 @@ impl Cuts {
     }
 }
 
-fn running(graph: &EventGraph, nodes: impl Iterator<Item = Node>) -> Vec<Node> {
-    nodes.filter(|&node| !graph.form(node).finished).collect()
-}
-
-/// Each node's place among the unfinished ones in `order`. Finished nodes come after them all.
-fn places(graph: &EventGraph, order: &[Node]) -> Vec<Node> {
+/// Takes the finished nodes out of `order`. Returns each node's place in it, and theirs as beyond all.
+fn places(graph: &EventGraph, order: &mut Vec<Node>) -> Vec<Node> {
     let mut places = vec![Node::MAX; order.len()];
-    for (place, &node) in order.iter().filter(|&&node| !graph.form(node).finished).enumerate() {
+    order.retain(|&node| !graph.form(node).finished);
+    for (place, &node) in order.iter().enumerate() {
         places[node as usize] = place as Node;
     }
     places
@@ -87,7 +83,7 @@ fn find_cuts(graph: &EventGraph, order: &[Node], places: &[Node]) -> Vec<(usize,
     // The furthest place that anything so far leads to, and the entry there if all of it agrees on one.
     let (mut furthest, mut entry) = (origins.filter(|&place| place != Node::MAX).max().unwrap_or(0), None);
     let mut cuts = Vec::new();
-    for &node in order.iter().filter(|&&node| places[node as usize] != Node::MAX) {
+    for &node in order {
         if places[node as usize] == furthest {
             cuts.extend(entry.take().map(|entry| (furthest as usize, entry)));
         }
@@ -124,14 +120,9 @@ fn relink(graph: &EventGraph, nodes: &[Node], places: &[Node], first: Node) -> L
 impl Segment {
     /// The whole graph as one segment, which may have cycles.
     pub(super) fn whole(graph: &EventGraph) -> Self {
-        let order: Vec<Node> = (0..graph.node_count() as Node).collect();
-        let places = places(graph, &order);
-        Self::new(
-            graph,
-            relink(graph, &running(graph, order.into_iter()), &places, 0),
-            origins(graph, &places),
-            true,
-        )
+        let mut order: Vec<Node> = (0..graph.node_count() as Node).collect();
+        let places = places(graph, &mut order);
+        Self::new(graph, relink(graph, &order, &places, 0), origins(graph, &places), true)
     }
 
     fn new(graph: &EventGraph, links: Links, entry: Entry, cyclic: bool) -> Self {

@@ -28,7 +28,7 @@ fn cases() -> u64 {
 /// The sum of each kind of ceiling over the segments, if the graph has no cycle.
 fn ceilings(family: &Family, n: usize, b: u64) -> Option<[u64; 3]> {
     let graph = EventGraph::build(family, n, Room::DEFAULT, &Silent).unwrap();
-    let cuts = Cuts::new(&graph, &graph.topological_order()?);
+    let cuts = Cuts::new(&graph, graph.topological_order()?);
     let of_segments = cuts.sequence.iter().map(|&index| {
         let segment = &cuts.segments[index];
         let openings: Vec<_> = Opening::all(segment, n, b).collect();
