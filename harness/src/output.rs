@@ -10,7 +10,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     stream(path, |out| out.write_all(bytes).map_err(|cause| Error::file("write", path, cause)))
 }
 
-/// Like [`write`], for what `fill` writes bit by bit.
+/// Like [`write()`], for what `fill` writes bit by bit.
 pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<T>) -> Result<T> {
     let mut out = BufWriter::new(draft(path)?);
     let filled = fill(&mut out)?;
@@ -18,7 +18,7 @@ pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -
     draft.persist(path).map(|_| filled).map_err(|cause| Error::file("write", path, cause.error))
 }
 
-/// Refuses, before any work is done, a `path` that [`write`] could not write.
+/// Refuses, before any work is done, a `path` that [`write()`] could not write.
 pub fn check_writable(path: &Path) -> Result<()> {
     draft(path).map(drop)
 }

@@ -70,9 +70,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     }
     match (&finding.limit, finding.worst) {
         (Some(limit), _) => {
-            context.note(&format!(
-                "{limit} `lower` comes from one plain run. --effort and --memory raise the limits."
-            ));
+            context.note(&format!("{limit} `lower` comes from one plain run."));
             return Ok(Status::Undecided);
         }
         (_, Worst::Bracket { .. }) => {
@@ -121,7 +119,7 @@ fn print(context: &Context, entry: &Entry, args: &Args, switches: Option<u64>, w
         "switches" => switches,
         "lower" => worst.lower(),
         "upper" => worst.upper(),
-        "exact" => matches!(worst, Worst::Exact(_)),
+        "exact" => worst.is_exact(),
         "unit" => unit,
     ]]))?;
     if worst == Worst::Unbounded {

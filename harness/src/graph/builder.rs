@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Lens};
 use super::{Entrance, EventGraph, Form, Links, Node, Origin, Room};
 use crate::interner::Interner;
 use crate::schedule::Random;
-use crate::{Error, Progress, Protocol, Result, Start, View};
+use crate::{Error, Progress, Protocol, Result, Start, Unknowns, View};
 use hashbrown::HashTable;
 use rand::{RngExt, SeedableRng};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -60,7 +60,7 @@ impl<P: Protocol> Graphed for P {
             Some(mut starts) => starts.swap_remove(origin.start as usize).0,
             None => self.unknowns().nth(n, origin.start),
         };
-        let varied = Start { intentions: random_start(self, n, 0).intentions, ..plain.clone() };
+        let varied = Start { intentions: seeded_start(self.unknowns(), n, 0).intentions, ..plain.clone() };
         let [plain, varied] = [plain, varied].map(|start| {
             let (cursor, mut key) = (Cursor::new(&mut lens, self.initial(&start)), Vec::new());
             cursor.key(&mut lens, &mut key);
@@ -75,9 +75,10 @@ fn representatives<P: Protocol>(protocol: &P) -> Option<Vec<(Start, f64)>> {
     protocol.representatives().filter(|_| protocol.has_view())
 }
 
-fn random_start<P: Protocol>(protocol: &P, n: usize, seed: u64) -> Start {
+/// A random start that follows from `seed` alone.
+pub(crate) fn seeded_start(unknowns: Unknowns, n: usize, seed: u64) -> Start {
     let mut random = Random::seed_from_u64(seed);
-    protocol.unknowns().draw(n, |limit| random.random_range(0..limit))
+    unknowns.draw(n, |limit| random.random_range(0..limit))
 }
 
 struct Builder<'a, P: Protocol> {
@@ -120,7 +121,7 @@ impl<P: Protocol> Builder<'_, P> {
     fn probes(&mut self, name: &str, origins: &[Origin]) -> Result<Vec<(Entrance, Node)>> {
         let probe = |seed| {
             let (protocol, n) = (self.lens.protocol, self.store.n);
-            let start = random_start(protocol, n, seed);
+            let start = seeded_start(protocol.unknowns(), n, seed);
             let cursor = Cursor::new(&mut self.lens, protocol.initial(&start));
             cursor.key(&mut self.lens, &mut self.key);
             match self

@@ -12,6 +12,7 @@ mod roster;
 mod walk;
 
 pub use builder::Graphed;
+pub(crate) use builder::seeded_start;
 pub use form::{Form, Move};
 pub(crate) use links::Links;
 pub(crate) use roster::Roster;

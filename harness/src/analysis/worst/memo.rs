@@ -33,6 +33,11 @@ pub(super) trait Game {
     /// Where to keep a value, if it is worth keeping. Words that differ in one number can share a
     /// key, which this appends to `key`, and a row of values.
     fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell>;
+
+    /// Whether the option surely leads to the next cell of the same row, which spares a lookup.
+    fn stays_in_row(&self, _node: Node, _runs: &[Run], _edge: Self::Edge) -> bool {
+        false
+    }
 }
 
 /// A place in a row of values.
@@ -109,7 +114,7 @@ impl<G: Game> Memo<G> {
     ) -> Result<u32, Stop> {
         self.frames.resize_with(self.frames.len().max(2), Frame::default);
         self.frames[0].word.set(runs, Symbols::ALL);
-        if let Some(value) = self.enter(game, 0, node)? {
+        if let Some(value) = self.enter(game, 0, node, None)? {
             return Ok(value);
         }
         let (mut depth, mut forecast) = (0, Forecast::new(node, self.ordered.unwrap_or(node), budget));
@@ -118,7 +123,11 @@ impl<G: Game> Memo<G> {
             let after = match game.option(frame.node, &frame.word, frame.from, &mut next.word) {
                 Some((class, edge, target)) => {
                     (frame.from, frame.edge) = (class + 1, edge);
-                    match target.map(|target| self.enter(game, depth + 1, target)).transpose()? {
+                    let slot = frame
+                        .slot
+                        .filter(|_| game.stays_in_row(frame.node, &frame.word, edge))
+                        .map(|slot| slot + 1);
+                    match target.map(|target| self.enter(game, depth + 1, target, slot)).transpose()? {
                         Some(None) => {
                             depth += 1;
                             budget.spend(1, || self.bytes())?;
@@ -148,13 +157,21 @@ impl<G: Game> Memo<G> {
     }
 
     /// The value of the word in frame `depth` if it is known. If not, makes the frame ready.
-    #[inline]
-    fn enter(&mut self, game: &G, depth: usize, node: Node) -> Result<Option<u32>, Stop> {
+    #[inline(always)]
+    fn enter(
+        &mut self,
+        game: &G,
+        depth: usize,
+        node: Node,
+        slot: Option<usize>,
+    ) -> Result<Option<u32>, Stop> {
         let (frame, shard) = (&mut self.frames[depth], &mut self.shards[(node % SHARDS) as usize]);
-        let slot = locate(game, node, &frame.word, &mut self.key).map(|cell| {
-            let row = shard.find(&self.key);
-            row.unwrap_or_else(|| shard.add(&self.key, cell.row_length as usize, UNSEEN))
-                + cell.index as usize
+        let slot = slot.or_else(|| {
+            let cell = locate(game, node, &frame.word, &mut self.key)?;
+            let row = shard
+                .find(&self.key)
+                .unwrap_or_else(|| shard.add(&self.key, cell.row_length as usize, UNSEEN));
+            Some(row + cell.index as usize)
         });
         match slot.map(|slot| &mut shard.cells[slot]) {
             Some(value @ &mut UNSEEN) => *value = ON_STACK,

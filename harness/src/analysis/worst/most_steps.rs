@@ -10,6 +10,7 @@ use super::subject::{Subject, blank_witness, deadlock, fault};
 use super::wheel::Opening;
 use super::{Effort, Finding, evidence};
 use crate::figures::Worst;
+use crate::graph::seeded_start;
 use crate::schedule::check_bound;
 use crate::witness::{Shows, Witness, replay};
 use crate::{Error, Family, Progress, Result};
@@ -32,7 +33,8 @@ pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn 
     check_bound(n, b)?;
     let subject = match Subject::new(family, n, effort, progress) {
         Err(Error::Limit(limit)) => {
-            let blank = blank_witness(family.about.name, Some(b), protocol.start_values().zeros(n));
+            let blank =
+                blank_witness(family.about.name, Some(b), seeded_start(protocol.start_values(), n, 0));
             return crude(rotation(protocol.as_ref(), blank, b), family, limit);
         }
         subject => subject?,

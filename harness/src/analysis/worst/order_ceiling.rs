@@ -202,6 +202,11 @@ impl Game for Orders<'_> {
         middle.iter().for_each(|&run| key.push(run));
         Some(Cell { index: gone, row_length })
     }
+
+    #[inline]
+    fn stays_in_row(&self, node: Node, runs: &[Run], edge: Edge) -> bool {
+        self.grain == Grain::Fine && edge.way == Way::Due && edge.target == node && count(runs[1]) > 1
+    }
 }
 
 /// Moves free slots forward over processes of one class. None passes the first who can move, so

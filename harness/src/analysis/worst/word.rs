@@ -122,7 +122,7 @@ impl Word {
 
     /// Becomes `runs` after the first member of `class` visits and makes `step`, with only the classes
     /// that are then `kept`. Calling any later member would leave the adversary no better off.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_after(
         &mut self,
         runs: &[Run],
