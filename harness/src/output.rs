@@ -15,6 +15,8 @@ pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -
     let mut out = BufWriter::new(draft(path)?);
     let filled = fill(&mut out)?;
     let draft = out.into_inner().map_err(|cause| Error::file("write", path, cause.error()))?;
+    // Otherwise a power cut could leave the new name on an empty file.
+    draft.as_file().sync_data().map_err(|cause| Error::file("write", path, cause))?;
     draft.persist(path).map(|_| filled).map_err(|cause| Error::file("write", path, cause.error))
 }
 

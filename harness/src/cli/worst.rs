@@ -98,12 +98,15 @@ fn find(args: &Args, family: &Family, context: &Context) -> Result<Finding> {
 fn save(finding: &Finding, family: &Family, path: &Path, context: &Context) -> Result<()> {
     context.progress().status("writing the witness");
     let witness = finding.witness()?;
-    let replayed =
-        replay_watched(family.at(witness.n)?.as_ref(), &witness, 1..=0, &mut [], context.progress());
-    let faults = replayed.map_or_else(
-        |error| if let Error::Limit(_) = error { Ok(Vec::new()) } else { Err(error) },
-        |replayed| Ok(replayed.faults),
-    )?;
+    let protocol = family.at(witness.n)?;
+    let faults = match replay_watched(protocol.as_ref(), &witness, 0..=0, &mut [], context.progress()) {
+        Ok(replayed) => replayed.faults,
+        Err(Error::Limit(limit)) => {
+            context.note(&format!("saved without a replay, since {limit}"));
+            Vec::new()
+        }
+        Err(error) => return Err(error),
+    };
     if faults.is_empty() {
         return witness.save(path);
     }

@@ -43,6 +43,10 @@ impl Game for Wheels<'_> {
         steps.saturating_add(after.unwrap_or(0)).max(best.unwrap_or(0))
     }
 
+    fn work(&self, runs: &[Run]) -> u64 {
+        1 + runs.len() as u64 / 4
+    }
+
     fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
         key.extend_from_slice(runs);
         Some(Cell { index: 0, row_length: 1 })

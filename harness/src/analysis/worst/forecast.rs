@@ -5,7 +5,7 @@ use crate::graph::Node;
 
 /// Too little work, and too few nodes, to extrapolate from.
 const SLIGHT: u64 = 30_000;
-const FEW: usize = 64;
+const FEW: usize = 8;
 
 pub(super) struct Forecast {
     exit: Node,

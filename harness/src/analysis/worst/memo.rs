@@ -34,6 +34,9 @@ pub(super) trait Game {
     /// key, which this appends to `key`, and a row of values.
     fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell>;
 
+    /// The work of valuing one word, so that a unit takes about as long in every game.
+    fn work(&self, runs: &[Run]) -> u64;
+
     /// Whether the option surely leads to the next cell of the same row, which spares a lookup.
     fn stays_in_row(&self, _node: Node, _runs: &[Run], _edge: Self::Edge) -> bool {
         false
@@ -130,7 +133,7 @@ impl<G: Game> Memo<G> {
                     match target.map(|target| self.enter(game, depth + 1, target, slot)).transpose()? {
                         Some(None) => {
                             depth += 1;
-                            budget.spend(1, || self.bytes())?;
+                            budget.spend(game.work(&self.frames[depth].word), || self.bytes())?;
                             continue;
                         }
                         known => known.flatten(),

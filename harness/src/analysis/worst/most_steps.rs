@@ -6,13 +6,13 @@ use super::budget::Budget;
 use super::exhaustive::{self, Ending};
 use super::rotation::rotation;
 use super::segment::{Cuts, Segment};
-use super::subject::{Subject, blank_witness, deadlock, fault};
+use super::subject::{Subject, blank_witness, fault};
 use super::wheel::Opening;
 use super::{Effort, Finding, evidence};
 use crate::figures::Worst;
 use crate::graph::seeded_start;
 use crate::schedule::check_bound;
-use crate::witness::{Shows, Witness, replay};
+use crate::witness::Witness;
 use crate::{Error, Family, Progress, Result};
 
 /// The longest run found, as plays of segments, and the ceiling on all runs.
@@ -27,7 +27,7 @@ pub(super) struct Longest {
 
 /// t_b: the longest run of `family` among `n` processes, over all starts and b-bounded schedules.
 ///
-/// A deadlock, a b-bounded livelock or a wrong outcome in the longest run is [`Error::Misbehaved`].
+/// A a b-bounded livelock or a wrong outcome in the longest run is [`Error::Misbehaved`].
 pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
     let protocol = family.at(n)?;
     check_bound(n, b)?;
@@ -35,7 +35,16 @@ pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn 
         Err(Error::Limit(limit)) => {
             let blank =
                 blank_witness(family.about.name, Some(b), seeded_start(protocol.start_values(), n, 0));
-            return crude(rotation(protocol.as_ref(), blank, b), family, limit);
+            let witness = rotation(protocol.as_ref(), blank, b)?;
+            let worst = Worst::between(witness.schedule.steps(), None);
+            let witness = Box::new(move || witness.clone());
+            return Ok(Finding {
+                worst,
+                phases: Vec::new(),
+                viewed: false,
+                limit: Some(limit),
+                witness: Some(witness),
+            });
         }
         subject => subject?,
     };
@@ -129,28 +138,4 @@ impl Longest {
             witness: Some(Box::new(witness)),
         })
     }
-}
-
-/// What one real run shows when there is no graph.
-fn crude(witness: Witness, family: &Family, limit: String) -> Result<Finding> {
-    let mut phases = Vec::new();
-    match witness.shows {
-        Shows::Deadlock => return Err(deadlock(witness)),
-        Shows::Run => {
-            let replayed = replay(family.at(witness.n)?.as_ref(), &witness)?;
-            if !replayed.faults.is_empty() {
-                return Err(fault(&replayed.faults.join(", "), witness));
-            }
-            phases = replayed.phases;
-        }
-        _ => {}
-    }
-    let worst = Worst::between(witness.schedule.steps(), None);
-    Ok(Finding {
-        worst,
-        phases,
-        viewed: false,
-        limit: Some(limit),
-        witness: Some(Box::new(move || witness.clone())),
-    })
 }

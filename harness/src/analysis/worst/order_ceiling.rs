@@ -204,6 +204,11 @@ impl Game for Orders<'_> {
     }
 
     #[inline]
+    fn work(&self, runs: &[Run]) -> u64 {
+        runs.len() as u64 / 10 + if self.grain == Grain::Fine { 1 } else { 2 }
+    }
+
+    #[inline]
     fn stays_in_row(&self, node: Node, runs: &[Run], edge: Edge) -> bool {
         self.grain == Grain::Fine && edge.way == Way::Due && edge.target == node && count(runs[1]) > 1
     }

@@ -24,7 +24,7 @@ pub(super) fn fault(what: &str, witness: Witness) -> Error {
     Error::Misbehaved { what, witness: Some(Box::new(witness)) }
 }
 
-fn wrong_outcome(violated: &[&str], witness: Witness) -> Error {
+pub(super) fn wrong_outcome(violated: &[&str], witness: Witness) -> Error {
     fault(&format!("a run ends without {}", violated.join(", ")), witness)
 }
 

@@ -6,6 +6,7 @@ use conclave::witness::{Shows, replay};
 use conclave::{State, Unknowns};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 
@@ -32,7 +33,8 @@ fn random_toy(n: usize, random: &mut Xoshiro256PlusPlus) -> Toy {
         positions: random.random_range(1..=CELLS),
     };
     let (goal, bad) = (random.random_range(1..=2 * n as u32), random.random_range(0..=2 * n as u32));
-    let classes: [fn(usize, u32, &[u32]) -> u64; 3] = [
+    type Class = fn(usize, u32, &[u32]) -> u64;
+    let classes: [Class; 3] = [
         |_, local, _| local.into(),
         |_, local, _| local.min(1).into(),
         |who, local, _| who as u64 * 3 + u64::from(local),
@@ -56,11 +58,12 @@ fn reachable(toy: &Toy, starts: impl IntoIterator<Item = ToyState>) -> HashMap<T
     let (mut depths, mut queue) =
         (HashMap::new(), starts.into_iter().map(|start| (start, 0)).collect::<VecDeque<_>>());
     while let Some((state, depth)) = queue.pop_front() {
-        if !depths.contains_key(&state) {
-            if !(toy.finished)(&state) {
-                queue.extend((0..state.locals.len()).map(|who| (after(toy, &state, who), depth + 1)));
+        if let Entry::Vacant(new) = depths.entry(state) {
+            let state = new.key();
+            if !(toy.finished)(state) {
+                queue.extend((0..state.locals.len()).map(|who| (after(toy, state, who), depth + 1)));
             }
-            depths.insert(state, depth);
+            new.insert(depth);
         }
     }
     depths
