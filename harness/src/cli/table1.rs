@@ -34,15 +34,18 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let b = args.b.unwrap_or(args.n as u64);
     let table =
         Table1::measure(args.n, b, &Effort { work: args.effort, ..Effort::DEFAULT }, context.progress())?;
-    if matches!(context.format, Format::Csv | Format::Json) {
-        context.print(&table.whole())?;
-        return Ok(Status::Done);
-    }
-    for (index, part) in table.parts().iter().enumerate() {
+    let is_for_programs = matches!(context.format, Format::Csv | Format::Json);
+    let parts = if is_for_programs { vec![table.whole()] } else { table.parts().into() };
+    for (index, part) in parts.iter().enumerate() {
         if index > 0 {
-            writeln!(io::stdout())?;
+            // If the reader has left, the next table finds that out.
+            let _ = writeln!(io::stdout());
         }
         context.print(part)?;
     }
-    Ok(Status::Done)
+    if table.is_bounded() {
+        return Ok(Status::Done);
+    }
+    context.note("a limit was reached before a ceiling was proved. Raise --effort, or use a smaller -n.");
+    Ok(Status::Undecided)
 }

@@ -4,7 +4,7 @@ use super::words::{ends, number, share_apart};
 use crate::analysis::worst::Effort;
 use crate::figures::{Verdict, Worst};
 use crate::rows::{Table, Value};
-use crate::{Entry, Progress, Result, builtin, row};
+use crate::{Entry, Error, Progress, Result, builtin, row};
 use conclave_protocols::papers::{PrintedRow, TABLE_1, TABLE_1_SIZE};
 use rayon::prelude::*;
 
@@ -36,7 +36,19 @@ pub(super) struct Line {
 impl Table1 {
     /// Measures the paper's three protocols, in parallel.
     pub fn measure(n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
-        Self::with(n, b, &|entry| entry.worst(n, Some(b), effort, progress))
+        Self::with(n, b, &|entry| match entry.worst(n, Some(b), effort, progress) {
+            // The formulas and the other protocols are still worth showing.
+            Err(Error::Limit(why)) => {
+                progress.note(&format!("`{}` could not be measured: {why}", entry.about.name));
+                Ok(Worst::between(0, None))
+            }
+            measured => measured,
+        })
+    }
+
+    /// Whether every worst case has a proved ceiling.
+    pub fn is_bounded(&self) -> bool {
+        self.lines.iter().all(|line| line.worst.upper().is_some())
     }
 
     /// The table whose worst cases come from `worst`.
