@@ -86,6 +86,25 @@ impl Move {
     /// The new class of a process in `class` that is not the mover.
     #[inline]
     pub fn after(&self, class: u32) -> u32 {
-        self.renumbering.get(class as usize).copied().unwrap_or(class)
+        self.renumbering().after(class)
+    }
+
+    /// [`after`](Self::after), looked up once for a hot loop.
+    #[inline]
+    pub(crate) fn renumbering(&self) -> Renumbering<'_> {
+        Renumbering(&self.renumbering)
+    }
+}
+
+/// The new class of each process that is not the mover.
+#[derive(Clone, Copy)]
+pub(crate) struct Renumbering<'a>(&'a [u32]);
+
+impl Renumbering<'_> {
+    pub(crate) const NONE: Self = Self(&[]);
+
+    #[inline]
+    pub(crate) fn after(self, class: u32) -> u32 {
+        self.0.get(class as usize).copied().unwrap_or(class)
     }
 }

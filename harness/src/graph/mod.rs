@@ -13,6 +13,7 @@ mod walk;
 
 pub use builder::Graphed;
 pub(crate) use builder::seeded_start;
+pub(crate) use form::Renumbering;
 pub use form::{Form, Move};
 pub(crate) use links::Links;
 pub(crate) use roster::Roster;

@@ -27,19 +27,17 @@ impl Game for Wheels<'_> {
     /// The steps to the next choice.
     type Edge = u32;
 
-    fn option(
-        &self,
-        node: Node,
-        runs: &[Run],
-        from: u32,
-        next: &mut Word,
-    ) -> Option<(u32, u32, Option<Node>)> {
-        let class = choices(self.0, node, runs).find(|&class| class >= from)?;
-        let (target, steps) = choose(self.0, node, runs, class, next);
-        Some((class, steps, (target != self.0.exit()).then_some(target)))
+    fn next_class(&self, node: Node, runs: &[Run], from: u32) -> Option<u32> {
+        choices(self.0, node, runs).find(|&class| class >= from)
     }
 
-    fn back(&self, _: Node, _: &[Run], steps: u32, after: Option<u32>, best: Option<u32>) -> u32 {
+    fn take(&self, node: Node, runs: &[Run], class: u32, steps: &mut u32, next: &mut Word) -> Option<Node> {
+        let target;
+        (target, *steps) = choose(self.0, node, runs, class, next);
+        (target != self.0.exit()).then_some(target)
+    }
+
+    fn back(&self, _: Node, _: &[Run], steps: &u32, after: Option<u32>, best: Option<u32>) -> u32 {
         steps.saturating_add(after.unwrap_or(0)).max(best.unwrap_or(0))
     }
 
@@ -47,9 +45,8 @@ impl Game for Wheels<'_> {
         1 + runs.len() as u64 / 4
     }
 
-    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
-        key.extend_from_slice(runs);
-        Some(Cell { index: 0, row_length: 1 })
+    fn row<'r>(&self, runs: &'r [Run]) -> Option<Cell<'r>> {
+        Some(Cell { head: 0, tail: runs, index: 0, row_length: 1 })
     }
 }
 
@@ -89,13 +86,11 @@ pub(super) fn longest(segment: &Segment, n: usize, b: u64, budget: &mut Budget) 
 /// The choices of a longest run from an opening that has been solved.
 fn best_line<'a>(game: &Wheels<'a>, memo: &Memo<Wheels<'a>>, opening: &Opening) -> Vec<u32> {
     let (segment, mut node, mut line) = (game.0, opening.node, Vec::new());
-    let (mut word, mut next, mut key) = (open(segment, opening).0, Word::default(), Vec::new());
+    let (mut word, mut next) = (open(segment, opening).0, Word::default());
     while node != segment.exit() {
         let length = |&class: &u32| match choose(segment, node, &word, class, &mut next) {
             (target, steps) if target == segment.exit() => steps,
-            (target, steps) => {
-                steps + memo.get(game, target, &next, &mut key).expect("every option was solved")
-            }
+            (target, steps) => steps + memo.get(game, target, &next).expect("every option was solved"),
         };
         let class = choices(segment, node, &word).max_by_key(length).expect("there is always a choice");
         line.push(class);

@@ -4,7 +4,7 @@ use super::budget::{Budget, Spent};
 use crate::graph::Node;
 
 /// Too little work, and too few nodes, to extrapolate from.
-const SLIGHT: u64 = 30_000;
+const SLIGHT: u64 = 300_000;
 const FEW: usize = 8;
 
 pub(super) struct Forecast {
@@ -31,8 +31,8 @@ impl Forecast {
         }
         let all = budget.used - self.used_at_start;
         self.used_by.resize(done, all);
-        let half = self.used_by[(done - 1) / 2];
-        if half < SLIGHT || done < FEW {
+        let half = self.used_by[(done - 1) / 2].max(1);
+        if all < SLIGHT || done < FEW {
             return Ok(());
         }
         // Whole powers only: `powf` may round differently on another machine, and results must not.

@@ -2,7 +2,7 @@
 
 use super::budget::{Budget, Spent};
 use super::forecast::Forecast;
-use super::rows::Rows;
+use super::rows::{Key, Rows};
 use super::segment::Segment;
 use super::word::{Run, Symbols, Word};
 use crate::graph::Node;
@@ -15,36 +15,41 @@ const ON_STACK: u32 = u32::MAX - 1;
 /// A one-player game whose value is the best over the options. Values are below 2³² − 2.
 pub(super) trait Game {
     /// What it takes to carry a value back over one option.
-    type Edge: Copy + Default;
+    type Edge: Default;
 
-    /// The first option whose class is `from` or above: the class, the edge, and the node of the
-    /// position, left in `next`, that it leads to, unless it ends the game.
-    fn option(
+    /// The lowest class, from `from` on, that may come next.
+    fn next_class(&self, node: Node, runs: &[Run], from: u32) -> Option<u32>;
+
+    /// Sets `edge` and `next` for a visit by `class`. Returns the node after it, unless it ends the game.
+    fn take(
         &self,
         node: Node,
         runs: &[Run],
-        from: u32,
+        class: u32,
+        edge: &mut Self::Edge,
         next: &mut Word,
-    ) -> Option<(u32, Self::Edge, Option<Node>)>;
+    ) -> Option<Node>;
 
     /// Raises `best` to cover the option, given the value of the position after it.
-    fn back(&self, node: Node, runs: &[Run], edge: Self::Edge, after: Option<u32>, best: Option<u32>) -> u32;
+    fn back(&self, node: Node, runs: &[Run], edge: &Self::Edge, after: Option<u32>, best: Option<u32>)
+    -> u32;
 
-    /// Where to keep a value, if it is worth keeping. Words that differ in one number can share a
-    /// key, which this appends to `key`, and a row of values.
-    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell>;
+    /// Where to keep a value, if it is worth keeping. Words that differ in one number can share a row.
+    fn row<'r>(&self, runs: &'r [Run]) -> Option<Cell<'r>>;
 
     /// The work of valuing one word, so that a unit takes about as long in every game.
     fn work(&self, runs: &[Run]) -> u64;
 
     /// Whether the option surely leads to the next cell of the same row, which spares a lookup.
-    fn stays_in_row(&self, _node: Node, _runs: &[Run], _edge: Self::Edge) -> bool {
+    fn stays_in_row(&self, _node: Node, _runs: &[Run], _edge: &Self::Edge) -> bool {
         false
     }
 }
 
-/// A place in a row of values.
-pub(super) struct Cell {
+/// A place in the row of values that `head` and `tail` name.
+pub(super) struct Cell<'r> {
+    pub(super) head: u32,
+    pub(super) tail: &'r [Run],
     pub(super) index: u32,
     pub(super) row_length: u32,
 }
@@ -81,7 +86,6 @@ pub(super) struct Memo<G: Game> {
     shards: Vec<Rows>,
     /// Frames are reused, for their words' allocations.
     frames: Vec<Frame<G::Edge>>,
-    key: Vec<Run>,
     /// The exit, if every move leads to a higher node.
     ordered: Option<Node>,
 }
@@ -91,7 +95,6 @@ impl<G: Game> Memo<G> {
         Self {
             shards: (0..segment.exit().min(SHARDS)).map(|_| Rows::default()).collect(),
             frames: Vec::new(),
-            key: Vec::new(),
             ordered: (!segment.cyclic).then_some(segment.exit()),
         }
     }
@@ -101,11 +104,12 @@ impl<G: Game> Memo<G> {
             + self.frames.len() * (size_of::<Frame<G::Edge>>() + 64)
     }
 
-    /// The value, if it has been kept. `key` is scratch space.
+    /// The value, if it has been kept.
     #[inline]
-    pub(super) fn get(&self, game: &G, node: Node, runs: &[Run], key: &mut Vec<Run>) -> Option<u32> {
-        let (shard, cell) = (&self.shards[(node % SHARDS) as usize], locate(game, node, runs, key)?);
-        Some(shard.cells[shard.find(key)? + cell.index as usize]).filter(|&value| value < ON_STACK)
+    pub(super) fn get(&self, game: &G, node: Node, runs: &[Run]) -> Option<u32> {
+        let (shard, cell) = (&self.shards[(node % SHARDS) as usize], game.row(runs)?);
+        Some(shard.cells[shard.find(key(node, &cell))? + cell.index as usize])
+            .filter(|&value| value < ON_STACK)
     }
 
     pub(super) fn solve(
@@ -123,12 +127,13 @@ impl<G: Game> Memo<G> {
         let (mut depth, mut forecast) = (0, Forecast::new(node, self.ordered.unwrap_or(node), budget));
         loop {
             let [frame, next, ..] = &mut self.frames[depth..] else { unreachable!("a spare frame is kept") };
-            let after = match game.option(frame.node, &frame.word, frame.from, &mut next.word) {
-                Some((class, edge, target)) => {
-                    (frame.from, frame.edge) = (class + 1, edge);
+            let after = match game.next_class(frame.node, &frame.word, frame.from) {
+                Some(class) => {
+                    frame.from = class + 1;
+                    let target = game.take(frame.node, &frame.word, class, &mut frame.edge, &mut next.word);
                     let slot = frame
                         .slot
-                        .filter(|_| game.stays_in_row(frame.node, &frame.word, edge))
+                        .filter(|_| game.stays_in_row(frame.node, &frame.word, &frame.edge))
                         .map(|slot| slot + 1);
                     match target.map(|target| self.enter(game, depth + 1, target, slot)).transpose()? {
                         Some(None) => {
@@ -155,7 +160,7 @@ impl<G: Game> Memo<G> {
                 }
             };
             let frame = &mut self.frames[depth];
-            frame.best = Some(game.back(frame.node, &frame.word, frame.edge, after, frame.best));
+            frame.best = Some(game.back(frame.node, &frame.word, &frame.edge, after, frame.best));
         }
     }
 
@@ -166,16 +171,14 @@ impl<G: Game> Memo<G> {
         game: &G,
         depth: usize,
         node: Node,
-        slot: Option<usize>,
+        mut slot: Option<usize>,
     ) -> Result<Option<u32>, Stop> {
         let (frame, shard) = (&mut self.frames[depth], &mut self.shards[(node % SHARDS) as usize]);
-        let slot = slot.or_else(|| {
-            let cell = locate(game, node, &frame.word, &mut self.key)?;
-            let row = shard
-                .find(&self.key)
-                .unwrap_or_else(|| shard.add(&self.key, cell.row_length as usize, UNSEEN));
-            Some(row + cell.index as usize)
-        });
+        if let (None, Some(cell)) = (slot, game.row(&frame.word)) {
+            let key = key(node, &cell);
+            let row = shard.find(key).unwrap_or_else(|| shard.add(key, cell.row_length as usize, UNSEEN));
+            slot = Some(row + cell.index as usize);
+        }
         match slot.map(|slot| &mut shard.cells[slot]) {
             Some(value @ &mut UNSEEN) => *value = ON_STACK,
             Some(&mut ON_STACK) => return Err(self.cycle(depth, node, slot)),
@@ -198,8 +201,9 @@ impl<G: Game> Memo<G> {
 }
 
 #[inline]
-fn locate<G: Game>(game: &G, node: Node, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
-    key.clear();
-    key.push((node / SHARDS) as Run);
-    game.row(runs, key)
+fn key<'r>(node: Node, cell: &Cell<'r>) -> Key<'r> {
+    Key {
+        head: u64::from(cell.head) << 32 | u64::from(node / SHARDS) << 16 | cell.tail.len() as u64,
+        tail: cell.tail,
+    }
 }

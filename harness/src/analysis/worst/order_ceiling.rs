@@ -9,7 +9,7 @@ use super::mark::Mark;
 use super::memo::{Cell, Game, Memo};
 use super::segment::{NEVER, Segment};
 use super::word::{FREE, Run, Symbols, Way, Word, count, run, symbol};
-use crate::graph::Node;
+use crate::graph::{Move, Node, Renumbering};
 
 /// How well the places of free slots are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,13 +50,6 @@ pub(super) struct OrderCeiling<'a> {
     memo: Memo<Orders<'a>>,
 }
 
-/// Space for [`OrderCeiling::get`] to work in.
-#[derive(Default)]
-pub(super) struct Scratch {
-    word: Word,
-    key: Vec<Run>,
-}
-
 impl<'a> OrderCeiling<'a> {
     /// `None` if the segment is too long for marks.
     pub(super) fn new(segment: &'a Segment, grain: Grain) -> Option<Self> {
@@ -76,11 +69,11 @@ impl<'a> OrderCeiling<'a> {
         self.memo.bytes()
     }
 
-    /// The most steps from `wheel` at `node` to the exit, if that is known already.
+    /// The most steps from `wheel` at `node` to the exit, if that is known already. It works in `scratch`.
     #[inline]
-    pub(super) fn get(&self, node: Node, wheel: &[Run], scratch: &mut Scratch) -> Option<u64> {
-        let came = self.orders.erase(node, wheel, &mut scratch.word);
-        let value = self.memo.get(&self.orders, node, &scratch.word, &mut scratch.key)?;
+    pub(super) fn get(&self, node: Node, wheel: &[Run], scratch: &mut Word) -> Option<u64> {
+        let came = self.orders.erase(node, wheel, scratch);
+        let value = self.memo.get(&self.orders, node, scratch)?;
         Some(self.orders.steps(node, wheel, came, value))
     }
 
@@ -101,7 +94,7 @@ impl Orders<'_> {
         self.tidy(node, word)
     }
 
-    #[inline]
+    #[inline(always)]
     fn tidy(&self, node: Node, word: &mut Word) -> u32 {
         let stops = self.facts[node as usize].stops;
         let came = word.settle(stops);
@@ -132,18 +125,19 @@ impl Orders<'_> {
 
     /// A mark from after an edge, as it reads before.
     #[inline]
-    fn carry_back(&self, node: Node, runs: &[Run], edge: Edge, after: Option<u32>) -> Mark {
+    fn carry_back(&self, node: Node, runs: &[Run], edge: &Edge, after: Option<u32>) -> Mark {
         // The visit is no later than the first process is due, and before that if it is early.
         let sooner = u32::from(edge.way == Way::Early);
         let Some(value) = after else { return Mark { early: sooner, ..Mark::default() } };
         let Facts { kept, members, .. } = self.facts[edge.target as usize];
         let mark = Mark::unpack(value).before(edge.came, members);
         let step = if edge.target == node { None } else { self.segment.after(node, edge.class).0 };
+        let renumbering = step.map_or(Renumbering::NONE, Move::renumbering);
         let (mut index, mut to_skip, mut sought) = (0, mark.index, edge.class);
         for &run in runs.iter().filter(|&&run| symbol(run) != FREE) {
             let visitor = u32::from(symbol(run) == sought);
             sought = if visitor == 1 { FREE } else { sought };
-            if kept.has(step.map_or(symbol(run), |step| step.after(symbol(run)))) {
+            if kept.has(renumbering.after(symbol(run))) {
                 match to_skip.checked_sub(count(run) - visitor) {
                     Some(rest) => to_skip = rest,
                     None => return Mark { index: index + visitor + to_skip, ..mark },
@@ -159,28 +153,27 @@ impl Game for Orders<'_> {
     type Edge = Edge;
 
     #[inline]
-    fn option(
-        &self,
-        node: Node,
-        runs: &[Run],
-        from: u32,
-        next: &mut Word,
-    ) -> Option<(u32, Edge, Option<Node>)> {
-        let (first, class) = match symbol(runs[0]) {
-            FREE => (symbol(runs[1]), self.facts[node as usize].kept.next_class(from)?),
-            first => (first, Some(first).filter(|&first| first >= from)?),
-        };
-        // Calling the first one early gains nothing over holding the free slot while he comes.
-        let way = if class == first { Way::Due } else { Way::Early };
-        let (step, target) = self.segment.after(node, class);
-        let edge = Edge { class, way, came: 0, target };
-        let Some(facts) = self.facts.get(target as usize) else { return Some((class, edge, None)) };
-        next.set_after(runs, class, way, step, facts.kept);
-        Some((class, Edge { came: self.tidy(target, next), ..edge }, Some(target)))
+    fn next_class(&self, node: Node, runs: &[Run], from: u32) -> Option<u32> {
+        match symbol(runs[0]) {
+            FREE => self.facts[node as usize].kept.next_class(from),
+            first => (first >= from).then_some(first),
+        }
     }
 
     #[inline]
-    fn back(&self, node: Node, runs: &[Run], edge: Edge, after: Option<u32>, best: Option<u32>) -> u32 {
+    fn take(&self, node: Node, runs: &[Run], class: u32, edge: &mut Edge, next: &mut Word) -> Option<Node> {
+        // Calling the first one early gains nothing over holding the free slot while he comes.
+        let first = symbol(runs[usize::from(symbol(runs[0]) == FREE)]);
+        let way = if class == first { Way::Due } else { Way::Early };
+        let (step, target) = self.segment.after(node, class);
+        *edge = Edge { class, way, came: 0, target };
+        next.set_after(runs, class, way, step, self.facts.get(target as usize)?.kept);
+        edge.came = self.tidy(target, next);
+        Some(target)
+    }
+
+    #[inline]
+    fn back(&self, node: Node, runs: &[Run], edge: &Edge, after: Option<u32>, best: Option<u32>) -> u32 {
         let mark = self.carry_back(node, runs, edge, after);
         best.map_or(mark, |best| mark.join(Mark::unpack(best), self.facts[node as usize].members)).pack()
     }
@@ -188,7 +181,7 @@ impl Game for Orders<'_> {
     /// Words with no choice are not kept. Those that differ only in how many of the front run have
     /// gone to the back share a row.
     #[inline]
-    fn row(&self, runs: &[Run], key: &mut Vec<Run>) -> Option<Cell> {
+    fn row<'r>(&self, runs: &'r [Run]) -> Option<Cell<'r>> {
         let &[free, front, ref rest @ ..] = runs else { return None };
         if symbol(free) != FREE {
             return None;
@@ -198,9 +191,8 @@ impl Game for Orders<'_> {
             _ => (rest, 0),
         };
         let row_length = count(front) + gone;
-        key.extend([free, run(symbol(front), row_length)]);
-        middle.iter().for_each(|&run| key.push(run));
-        Some(Cell { index: gone, row_length })
+        let head = u32::from(free) << 16 | u32::from(run(symbol(front), row_length));
+        Some(Cell { head, tail: middle, index: gone, row_length })
     }
 
     #[inline]
@@ -209,7 +201,7 @@ impl Game for Orders<'_> {
     }
 
     #[inline]
-    fn stays_in_row(&self, node: Node, runs: &[Run], edge: Edge) -> bool {
+    fn stays_in_row(&self, node: Node, runs: &[Run], edge: &Edge) -> bool {
         self.grain == Grain::Fine && edge.way == Way::Due && edge.target == node && count(runs[1]) > 1
     }
 }
@@ -218,22 +210,23 @@ impl Game for Orders<'_> {
 /// that every idle visit still brings the move nearer.
 fn coarsen(word: &mut Word, stops: Symbols) {
     let runs = smallvec::SmallVec::<[Run; 32]>::from_slice(word);
-    word.clear();
-    let (mut class, mut waiting, mut mover_seen) = (FREE, 0, false);
-    for run in runs {
-        if symbol(run) == FREE {
-            word.push(FREE, count(run));
-            continue;
+    word.write(runs.len() + 1, |writer| {
+        let (mut class, mut waiting, mut mover_seen) = (FREE, 0, false);
+        for run in runs {
+            if symbol(run) == FREE {
+                writer.push(FREE, count(run));
+                continue;
+            }
+            if symbol(run) != class {
+                writer.push(class, waiting);
+                (class, waiting) = (symbol(run), 0);
+            }
+            waiting += count(run);
+            if !mover_seen && stops.has(class) {
+                writer.push(class, 1);
+                (mover_seen, waiting) = (true, waiting - 1);
+            }
         }
-        if symbol(run) != class {
-            word.push(class, waiting);
-            (class, waiting) = (symbol(run), 0);
-        }
-        waiting += count(run);
-        if !mover_seen && stops.has(class) {
-            word.push(class, 1);
-            (mover_seen, waiting) = (true, waiting - 1);
-        }
-    }
-    word.push(class, waiting);
+        writer.push(class, waiting);
+    });
 }

@@ -7,7 +7,7 @@
 use super::adversary::Script;
 use super::budget::{Budget, Spent};
 use super::game::{calls_of, choices, choose, open};
-use super::order_ceiling::{OrderCeiling, Scratch};
+use super::order_ceiling::OrderCeiling;
 use super::segment::Segment;
 use super::wheel::Opening;
 use super::word::{FREE, Run, Word, count, symbol};
@@ -125,7 +125,7 @@ impl<'a, 'b> Search<'a, 'b> {
         self.trails.extend(numbers.iter().map(|&number| layer.reached[number as usize].trail));
         let expand_part = |(part, numbers): (usize, &[u32])| {
             let (mut successors, mut word, mut scratch) =
-                (Successors::default(), Word::default(), Scratch::default());
+                (Successors::default(), Word::default(), Word::default());
             for (index, &number) in numbers.iter().enumerate() {
                 let (runs, from) = (layer.words.get(number), layer.reached[number as usize]);
                 let before = (first + part * WORTH_A_THREAD + index) as u32;

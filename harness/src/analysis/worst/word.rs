@@ -2,7 +2,7 @@
 
 use super::segment::Segment;
 use super::wheel::Wheel;
-use crate::graph::Move;
+use crate::graph::{Move, Renumbering};
 
 const COUNT_BITS: u32 = 11;
 
@@ -70,9 +70,10 @@ pub(super) enum Way {
 /// Runs, from the next step on. Neighbours differ, so equal wheels have equal words.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Word {
-    runs: Vec<Run>,
-    /// The runs before this one have gone to the back.
+    /// The word is `front..end` of this. The room beyond lets its runs go to the back.
+    room: Vec<Run>,
     front: usize,
+    end: usize,
 }
 
 impl std::ops::Deref for Word {
@@ -80,7 +81,29 @@ impl std::ops::Deref for Word {
 
     #[inline]
     fn deref(&self) -> &[Run] {
-        &self.runs[self.front..]
+        &self.room[self.front..self.end]
+    }
+}
+
+/// Appends to a word, merging equal neighbours. It keeps the last run in a register.
+pub(super) struct Writer<'a> {
+    room: &'a mut [Run],
+    end: usize,
+    last: Run,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(super) fn push(&mut self, new: u32, count: u32) {
+        if count == 0 {
+            return;
+        }
+        if symbol(self.last) == new && self.end > 0 {
+            self.last = self.last.wrapping_add(count as u16);
+        } else {
+            (self.last, self.end) = (run(new, count), self.end + 1);
+        }
+        self.room[self.end - 1] = self.last;
     }
 }
 
@@ -92,32 +115,31 @@ impl Word {
 
     pub(super) fn of(wheel: &Wheel) -> Self {
         let mut word = Self::default();
-        wheel.runs().for_each(|(slot, count)| word.push(slot.unwrap_or(FREE), count as u32));
+        word.write(wheel.runs().count(), |writer| {
+            wheel.runs().for_each(|(slot, count)| writer.push(slot.unwrap_or(FREE), count as u32))
+        });
         word
     }
 
-    #[inline]
-    pub(super) fn clear(&mut self) {
-        self.runs.clear();
-        self.front = 0;
-    }
-
-    #[inline]
-    pub(super) fn push(&mut self, new: u32, count: u32) {
-        match self.runs.last_mut() {
-            Some(last) if symbol(*last) == new => *last = last.wrapping_add(count as u16),
-            _ if count > 0 => self.runs.push(run(new, count)),
-            _ => {}
+    /// Becomes the at most `most` runs that `fill` pushes.
+    #[inline(always)]
+    pub(super) fn write(&mut self, most: usize, fill: impl FnOnce(&mut Writer)) {
+        if self.room.len() < 2 * most {
+            self.room.resize(2 * most, 0);
         }
+        let mut writer = Writer { room: &mut self.room, end: 0, last: 0 };
+        fill(&mut writer);
+        (self.front, self.end) = (0, writer.end);
     }
 
     /// Becomes the free slots and the `kept` classes of `runs`.
     #[inline]
     pub(super) fn set(&mut self, runs: &[Run], kept: Symbols) {
-        self.clear();
-        for &run in runs.iter().filter(|&&run| symbol(run) == FREE || kept.has(symbol(run))) {
-            self.push(symbol(run), count(run));
-        }
+        self.write(runs.len(), |writer| {
+            for &run in runs.iter().filter(|&&run| symbol(run) == FREE || kept.has(symbol(run))) {
+                writer.push(symbol(run), count(run));
+            }
+        });
     }
 
     /// Becomes `runs` after the first member of `class` visits and makes `step`, with only the classes
@@ -131,38 +153,45 @@ impl Word {
         step: Option<&Move>,
         kept: Symbols,
     ) {
-        self.clear();
-        let early = u32::from(way == Way::Early);
-        let (mut used, mut sought) = (early, class);
-        for &run in runs {
-            let (before, mut count) = (symbol(run), count(run));
-            if before == FREE {
-                self.push(FREE, count - std::mem::take(&mut used));
-                continue;
-            }
-            if before == sought {
-                (sought, count) = (FREE, count - 1);
-                self.push(FREE, early);
-            }
-            let after = step.map_or(before, |step| step.after(before));
-            if kept.has(after) {
-                self.push(after, count);
-            }
-        }
-        let visitor = step.map_or(class, |step| step.mover);
-        self.push(visitor, u32::from(kept.has(visitor)));
+        let (early, renumbering) =
+            (u32::from(way == Way::Early), step.map_or(Renumbering::NONE, Move::renumbering));
+        self.write(
+            runs.len() + 2,
+            #[inline(always)]
+            |writer| {
+                let (mut used, mut sought) = (early, class);
+                for &run in runs {
+                    let (before, mut count) = (symbol(run), count(run));
+                    if before == FREE {
+                        writer.push(FREE, count - std::mem::take(&mut used));
+                        continue;
+                    }
+                    if before == sought {
+                        (sought, count) = (FREE, count - 1);
+                        writer.push(FREE, early);
+                    }
+                    let after = renumbering.after(before);
+                    if kept.has(after) {
+                        writer.push(after, count);
+                    }
+                }
+                let visitor = step.map_or(class, |step| step.mover);
+                writer.push(visitor, u32::from(kept.has(visitor)));
+            },
+        );
     }
 
     /// Lets everybody before the first of the `stops` come in turn. Returns how many came.
-    #[inline]
+    #[inline(always)]
     pub(super) fn settle(&mut self, stops: Symbols) -> u32 {
-        let mut came = 0;
-        while !stops.has(symbol(self.runs[self.front])) {
-            let run = self.runs[self.front];
-            self.front += 1;
-            self.push(symbol(run), count(run));
-            came += count(run);
+        let (mut front, mut came) = (self.front, 0);
+        let mut writer = Writer { last: self.room[self.end - 1], end: self.end, room: &mut self.room };
+        while !stops.has(symbol(writer.room[front])) {
+            let run = writer.room[front];
+            writer.push(symbol(run), count(run));
+            (front, came) = (front + 1, came + count(run));
         }
+        (self.front, self.end) = (front, writer.end);
         came
     }
 }
