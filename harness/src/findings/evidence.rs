@@ -85,7 +85,7 @@ impl Evidence {
     pub fn gather(extent: &Extent, progress: &dyn Progress) -> Result<Self> {
         let catalog = builtin();
         let mut worst_cases = measure(&extent.table(), &catalog, progress)?;
-        let table1 = Table1::with(TABLE_1_SIZE, TABLE_1_SIZE as u64, &|entry| {
+        let table1 = Table1::with(TABLE_1_SIZE, TABLE_1_SIZE as u64, |entry| {
             let record = worst_cases.iter().find(|record| record.protocol == entry.about.name);
             Ok(record.and_then(|record| record.worst).expect("the study has measured each line"))
         })?;

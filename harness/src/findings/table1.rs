@@ -1,12 +1,11 @@
 //! The first paper's Table 1 at any n and b: what it prints, what its formulas give and what is measured.
 
 use super::words::{ends, number, share_apart};
-use crate::analysis::worst::Effort;
+use crate::analysis::worst::{Comparison, Effort};
 use crate::figures::{Verdict, Worst};
 use crate::rows::{Table, Value};
 use crate::{Entry, Error, Progress, Result, builtin, row};
 use conclave_protocols::papers::{PrintedRow, TABLE_1, TABLE_1_SIZE};
-use rayon::prelude::*;
 
 /// The table's fields in three groups, each narrow enough for a page.
 const PARTS: [&[&str]; 3] = [
@@ -34,15 +33,16 @@ pub(super) struct Line {
 }
 
 impl Table1 {
-    /// Measures the paper's three protocols, in parallel.
+    /// Measures the paper's three protocols.
     pub fn measure(n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
-        Self::with(n, b, &|entry| match entry.worst(n, Some(b), effort, progress) {
+        let mut comparison = Comparison::new(n, b, *effort);
+        Self::with(n, b, |entry| match comparison.steps(entry.family()?, progress) {
             // The formulas and the other protocols are still worth showing.
             Err(Error::Limit(why)) => {
                 progress.note(&format!("`{}` could not be measured: {why}", entry.about.name));
                 Ok(Worst::between(0, None))
             }
-            measured => measured,
+            measured => Ok(measured?.worst),
         })
     }
 
@@ -52,7 +52,7 @@ impl Table1 {
     }
 
     /// The table whose worst cases come from `worst`.
-    pub(super) fn with(n: usize, b: u64, worst: &(dyn Fn(&Entry) -> Result<Worst> + Sync)) -> Result<Self> {
+    pub(super) fn with(n: usize, b: u64, mut worst: impl FnMut(&Entry) -> Result<Worst>) -> Result<Self> {
         let catalog = builtin();
         let line = |printed: &'static PrintedRow| {
             let entry = catalog.find(printed.protocol)?;
@@ -69,9 +69,7 @@ impl Table1 {
                 memory_bits: protocol.declared_private_bits(),
             })
         };
-        // Collecting every result first makes the error the same on any number of threads.
-        let lines: Vec<Result<Line>> = TABLE_1.par_iter().map(line).collect();
-        Ok(Self { lines: lines.into_iter().collect::<Result<_>>()? })
+        Ok(Self { lines: TABLE_1.iter().map(line).collect::<Result<_>>()? })
     }
 
     /// Every field, for programs.

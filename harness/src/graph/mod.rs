@@ -10,6 +10,7 @@ mod form;
 mod links;
 mod roster;
 mod walk;
+mod way;
 
 pub use builder::Graphed;
 pub(crate) use builder::seeded_start;

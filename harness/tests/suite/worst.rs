@@ -200,3 +200,15 @@ fn unbounded_states_end_in_a_limit() {
         worst::moves(&flawed(Flaw::Unbounded), 3, &Effort { work: 1, memory: 2 }, &Silent).err().unwrap();
     assert!(matches!(&error, Error::Limit(text) if text.contains("2 MiB")), "{error}");
 }
+
+#[test]
+fn a_comparison_gives_what_each_protocol_gives_alone() {
+    let (catalog, mut comparison) = (builtin(), worst::Comparison::new(14, 14, Effort::DEFAULT));
+    for protocol in ["two-switch", "cheat-resistant", "serial", "fast"] {
+        let family = catalog.find(protocol).unwrap().family().unwrap();
+        let shared = comparison.steps(family, &Silent).unwrap();
+        assert_eq!(shared.worst, find(protocol, 14, 14, Effort::DEFAULT).worst, "{protocol}");
+        let replayed = replay(family.at(14).unwrap().as_ref(), &shared.witness().unwrap()).unwrap();
+        assert_eq!(Some(replayed.steps), shared.worst.upper(), "{protocol}");
+    }
+}

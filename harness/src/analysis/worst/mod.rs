@@ -13,6 +13,7 @@ mod memo;
 mod most_moves;
 mod most_steps;
 mod order_ceiling;
+mod part;
 mod plain_ceiling;
 mod player;
 mod rotation;
@@ -26,7 +27,7 @@ mod wheel;
 mod word;
 
 pub use most_moves::moves;
-pub use most_steps::steps;
+pub use most_steps::{Comparison, steps};
 
 use crate::figures::Worst;
 use crate::witness::Witness;

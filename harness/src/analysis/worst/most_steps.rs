@@ -4,6 +4,7 @@ use super::adversary::Play;
 use super::bracket::narrow;
 use super::budget::Budget;
 use super::exhaustive::{self, Ending};
+use super::part::Worked;
 use super::rotation::rotation;
 use super::segment::{Cuts, Segment};
 use super::subject::{Subject, blank_witness, fault};
@@ -29,58 +30,73 @@ pub(super) struct Longest {
 ///
 /// A a b-bounded livelock or a wrong outcome in the longest run is [`Error::Misbehaved`].
 pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
-    let protocol = family.at(n)?;
-    check_bound(n, b)?;
-    let subject = match Subject::new(family, n, effort, progress) {
-        Err(Error::Limit(limit)) => {
-            let blank =
-                blank_witness(family.about.name, Some(b), seeded_start(protocol.start_values(), n, 0));
-            let witness = rotation(protocol.as_ref(), blank, b)?;
-            let worst = Worst::between(witness.schedule.steps(), None);
-            let witness = Box::new(move || witness.clone());
-            return Ok(Finding {
-                worst,
-                phases: Vec::new(),
-                viewed: false,
-                limit: Some(limit),
-                witness: Some(witness),
-            });
-        }
-        subject => subject?,
-    };
-    let graph = &subject.graph;
-    let longest = if graph.origins.iter().all(|origin| graph.form(origin.node).finished) {
-        Longest { segments: Vec::new(), plays: Vec::new(), run: Vec::new(), upper: Some(0) }
-    } else if let Some(cuts) = graph.topological_order().map(|order| Cuts::new(graph, order)) {
-        acyclic(&subject, cuts, b, effort, progress)?
-    } else {
-        progress.status("searching a graph with cycles");
-        cyclic(&subject, b, &mut effort.budget())?
-    };
-    longest.into_finding(subject, b)
+    Comparison::new(n, b, *effort).steps(family, progress)
 }
 
-fn acyclic(
-    subject: &Subject,
-    cuts: Cuts,
+/// Worst cases of several protocols at one point. A phase that they share is worked on only once.
+pub struct Comparison {
+    n: usize,
     b: u64,
-    effort: &Effort,
-    progress: &dyn Progress,
-) -> Result<Longest> {
-    let mut budget = effort.budget();
-    let bracket = narrow(&cuts, subject.graph.n, b, &mut budget, progress);
-    if bracket.ill_fitting {
-        let whole = cyclic(subject, b, &mut budget);
-        if let Ok(whole @ Longest { upper: Some(_), .. }) = whole {
-            return Ok(whole);
-        }
+    effort: Effort,
+    worked: Vec<Worked>,
+}
+
+impl Comparison {
+    /// Each protocol gets `effort` for the phases that are new.
+    pub fn new(n: usize, b: u64, effort: Effort) -> Self {
+        Self { n, b, effort, worked: Vec::new() }
     }
-    Ok(Longest {
-        segments: cuts.segments,
-        plays: bracket.plays,
-        run: bracket.run,
-        upper: Some(bracket.upper),
-    })
+
+    /// [`steps`] for one more protocol.
+    pub fn steps(&mut self, family: &Family, progress: &dyn Progress) -> Result<Finding> {
+        let (n, b, effort) = (self.n, self.b, self.effort);
+        let protocol = family.at(n)?;
+        check_bound(n, b)?;
+        let subject = match Subject::new(family, n, &effort, progress) {
+            Err(Error::Limit(limit)) => {
+                let blank =
+                    blank_witness(family.about.name, Some(b), seeded_start(protocol.start_values(), n, 0));
+                let witness = rotation(protocol.as_ref(), blank, b)?;
+                let worst = Worst::between(witness.schedule.steps(), None);
+                let witness = Box::new(move || witness.clone());
+                return Ok(Finding {
+                    worst,
+                    phases: Vec::new(),
+                    viewed: false,
+                    limit: Some(limit),
+                    witness: Some(witness),
+                });
+            }
+            subject => subject?,
+        };
+        let graph = &subject.graph;
+        let longest = if graph.origins.iter().all(|origin| graph.form(origin.node).finished) {
+            Longest { segments: Vec::new(), plays: Vec::new(), run: Vec::new(), upper: Some(0) }
+        } else if let Some(cuts) = graph.topological_order().map(|order| Cuts::new(graph, order)) {
+            self.acyclic(&subject, cuts, progress)?
+        } else {
+            progress.status("searching a graph with cycles");
+            cyclic(&subject, b, &mut effort.budget())?
+        };
+        longest.into_finding(subject, b)
+    }
+
+    fn acyclic(&mut self, subject: &Subject, cuts: Cuts, progress: &dyn Progress) -> Result<Longest> {
+        let (b, mut budget) = (self.b, self.effort.budget());
+        let bracket = narrow(&cuts, self.n, b, &mut self.worked, &mut budget, progress);
+        if bracket.ill_fitting {
+            let whole = cyclic(subject, b, &mut budget);
+            if let Ok(whole @ Longest { upper: Some(_), .. }) = whole {
+                return Ok(whole);
+            }
+        }
+        Ok(Longest {
+            segments: cuts.segments,
+            plays: bracket.plays,
+            run: bracket.run,
+            upper: Some(bracket.upper),
+        })
+    }
 }
 
 /// Searches the graph whole, which suits any graph but only small sizes.

@@ -13,6 +13,7 @@ use std::sync::Arc;
 pub(super) const NEVER: u8 = u8::MAX;
 
 /// Part of an event graph, numbered from 0. Moves that leave it lead to [`exit`](Self::exit).
+#[derive(Clone)]
 pub(super) struct Segment {
     forms: Arc<Vec<Form>>,
     links: Links,
@@ -187,6 +188,12 @@ impl Segment {
     #[inline]
     pub(super) fn turns(&self, node: Node) -> &[u8] {
         self.turns.get(self.outlooks[node as usize])
+    }
+
+    /// Whether `other`, which may be from another graph, has the same classes and moves.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let same = |node| self.form(node) == other.form(node) && self.moves(node).eq(other.moves(node));
+        self.entry == other.entry && self.exit() == other.exit() && (0..self.exit()).all(same)
     }
 
     /// The most classes at any node, the exit included.

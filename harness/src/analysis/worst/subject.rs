@@ -4,7 +4,6 @@ use super::Effort;
 use crate::graph::{Entrance, EventGraph, Node, Room, Walk};
 use crate::witness::{Schedule, Shows, Witness};
 use crate::{Error, Family, Instance, Progress, Result, Start};
-use std::collections::VecDeque;
 
 pub(super) struct Subject {
     pub(super) name: &'static str,
@@ -41,8 +40,13 @@ impl Subject {
         let subject = Self { name: family.about.name, protocol: family.at(n)?, graph };
         let is_stuck = |form: &crate::graph::Form| form.moves.is_empty() && !form.finished;
         if subject.graph.forms.iter().any(is_stuck) {
-            let (origin, choices) = subject.path_to(|node| is_stuck(subject.graph.form(node)));
-            return Err(deadlock(subject.walked(origin, choices.into_iter(), Shows::Deadlock)));
+            let stuck = |node| is_stuck(subject.graph.form(node));
+            return Err(deadlock(subject.graph.way_to(
+                stuck,
+                subject.name,
+                subject.protocol.as_ref(),
+                Shows::Deadlock,
+            )));
         }
         Ok(subject)
     }
@@ -87,34 +91,5 @@ impl Subject {
             form if form.moves.len() == 1 => Some(0),
             form => Some(form.move_of(choices.next()?)?.0),
         }
-    }
-
-    /// The origin and the choices of a shortest path to a `wanted` node, of which there must be one.
-    fn path_to(&self, wanted: impl Fn(Node) -> bool) -> (usize, Vec<u32>) {
-        let graph = &self.graph;
-        let mut before = vec![Node::MAX; graph.node_count()];
-        let mut queue: VecDeque<Node> = graph.origins.iter().map(|origin| origin.node).collect();
-        queue.iter().for_each(|&node| before[node as usize] = node);
-        let mut node = loop {
-            let node = queue.pop_front().expect("every node is reachable");
-            if wanted(node) {
-                break node;
-            }
-            for (_, target) in graph.moves(node) {
-                if before[target as usize] == Node::MAX {
-                    before[target as usize] = node;
-                    queue.push_back(target);
-                }
-            }
-        };
-        let mut choices = Vec::new();
-        while before[node as usize] != node {
-            let from = before[node as usize];
-            let taken = graph.moves(from).find(|&(_, target)| target == node);
-            choices.extend(taken.filter(|_| graph.form(from).moves.len() > 1).map(|(step, _)| step.class));
-            node = from;
-        }
-        choices.reverse();
-        (graph.origins.iter().take_while(|origin| origin.node != node).count(), choices)
     }
 }
