@@ -1,6 +1,6 @@
 //! Why an analysis or a command gave no answer.
 
-use crate::witness::Witness;
+use crate::run::Witness;
 use std::{io, path::Path};
 
 /// The result of anything that can fail.

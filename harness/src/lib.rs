@@ -16,6 +16,7 @@ pub mod output;
 mod progress;
 pub mod report;
 pub mod rows;
+mod run;
 pub mod schedule;
 pub mod study;
 pub mod witness;

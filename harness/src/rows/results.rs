@@ -5,19 +5,8 @@ use super::{Failure, Record, Value};
 use crate::figures::{Estimate, Expectation, Verdict, Worst};
 use crate::schedule::Scheduler;
 use crate::{input, row};
-use clap::ValueEnum;
 
 const KINDS: [&str; 6] = ["exact", "bracket", "unbounded", "estimate", "limit", "misbehaved"];
-
-impl Scheduler {
-    /// The scheduler of this name, in any letter case.
-    pub(crate) fn named(name: &str) -> Result<Self, String> {
-        Self::from_str(name.trim(), true).map_err(|_| {
-            let known = Self::value_variants().iter().map(|scheduler| scheduler.name());
-            format!("there is no scheduler `{name}`. {}", input::suggest(name, known))
-        })
-    }
-}
 
 impl Record {
     /// What sort of figure the row has, or why it has none.

@@ -11,8 +11,9 @@ pub(crate) use block::Block;
 pub(crate) use id::Id;
 pub(crate) use visitors::Visitors;
 
-use crate::Result;
 use crate::error::usage;
+use crate::{Result, input};
+use clap::ValueEnum;
 
 /// The generator behind every random choice. It gives the same numbers on every machine.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
@@ -21,7 +22,7 @@ pub type Random = rand::rngs::Xoshiro256PlusPlus;
 pub const MAX_BOUND: u64 = 1_000_000_000;
 
 /// A way to choose each step's visitor.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum)]
 pub enum Scheduler {
     /// The adversary: the longest b-bounded run.
     Worst,
@@ -34,6 +35,14 @@ pub enum Scheduler {
 }
 
 impl Scheduler {
+    /// The scheduler of this name, in any letter case.
+    pub(crate) fn named(name: &str) -> Result<Self, String> {
+        Self::from_str(name.trim(), true).map_err(|_| {
+            let known = Self::value_variants().iter().map(|scheduler| scheduler.name());
+            format!("there is no scheduler `{name}`. {}", input::suggest(name, known))
+        })
+    }
+
     /// Its name in flags and rows.
     pub fn name(self) -> &'static str {
         ["worst", "bounded", "uniform", "round-robin"][self as usize]

@@ -127,14 +127,6 @@ fn way_to(goal: Node, family: &Family, graph: &EventGraph, shows: Shows) -> Opti
     let protocol = family.at(graph.n).ok()?;
     let entrance = protocol.entrance(graph.n, graph.origins.iter().find(|origin| origin.node == first)?);
     let walk = Walk::new(family.about.name, protocol.as_ref(), graph, &entrance, first);
-    let (schedule, start) = (walk.moves(|_| path.pop().map(|(_, index)| index)), entrance.start.clone());
-    Some(Witness {
-        protocol: family.about.name.into(),
-        cheater: None,
-        n: graph.n,
-        b: None,
-        start,
-        schedule,
-        shows,
-    })
+    let schedule = walk.moves(|_| path.pop().map(|(_, index)| index));
+    Some(Witness::new(family.about.name, entrance.start.clone(), schedule, shows))
 }

@@ -113,7 +113,7 @@ impl Simulation {
                 Shows::Deadlock
             }
         };
-        Ok(Witness { protocol: self.name.into(), cheater: None, n: self.n, b, start, schedule, shows })
+        Ok(Witness { b, ..Witness::new(self.name, start, schedule, shows) })
     }
 
     /// The witness of a faulty run, unless it is too long.

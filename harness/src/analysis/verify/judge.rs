@@ -157,8 +157,7 @@ impl Judge<'_> {
     }
 
     fn witness(&self, start: Start, visitors: Vec<usize>, shows: Shows) -> Witness {
-        let (protocol, schedule) = (self.plan.name.into(), visitors.into_iter().collect());
-        Witness { protocol, cheater: None, n: self.plan.n, b: None, start, schedule, shows }
+        Witness::new(self.plan.name, start, visitors.into_iter().collect(), shows)
     }
 }
 

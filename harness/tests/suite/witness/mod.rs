@@ -30,5 +30,5 @@ fn random() -> Random {
 
 fn witness(n: usize, b: Option<u64>, schedule: Schedule, shows: Shows) -> Witness {
     let start = Start { intentions: vec![0; n], switches: Vec::new() };
-    Witness { protocol: "two-switch".into(), cheater: None, n, b, start, schedule, shows }
+    Witness { b, ..Witness::new("two-switch", start, schedule, shows) }
 }

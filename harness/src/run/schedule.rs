@@ -78,20 +78,20 @@ impl Schedule {
     }
 
     /// The number of [`runs`](Self::runs), found without going through them.
-    pub(super) fn count_runs(&self) -> u64 {
+    pub(crate) fn count_runs(&self) -> u64 {
         let runs = |token: Token| if token.kind == Kind::Again { 0 } else { token.steps() };
         self.tokens().map(runs).sum()
     }
 
     /// The tokens as a file holds them.
-    pub(super) fn pack(&self) -> Vec<u8> {
+    pub(crate) fn pack(&self) -> Vec<u8> {
         let mut bytes = self.bytes.clone();
         self.open.iter().for_each(|token| token.write(&mut bytes));
         bytes
     }
 
     /// The schedule among `n` processes that [`pack`](Self::pack) gave, if `bytes` are one.
-    pub(super) fn unpack(bytes: Vec<u8>, n: usize) -> Option<Self> {
+    pub(crate) fn unpack(bytes: Vec<u8>, n: usize) -> Option<Self> {
         let (mut rest, mut steps) = (bytes.as_slice(), 0_u64);
         while !rest.is_empty() {
             let token = Token::read(&mut rest)?;
