@@ -23,6 +23,11 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String> {
     }
 }
 
+/// The line, counted from 1, that holds byte `at` of `text`.
+pub fn line_of(text: &str, at: usize) -> usize {
+    1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count()
+}
+
 /// The end of a message about an unknown `word`: the nearest of the `known` ones, or all of them.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

@@ -8,7 +8,7 @@ use crate::error::usage;
 use crate::report::study::{self as page, Report, Section};
 use crate::rows::{Table, Value};
 use crate::schedule::Scheduler;
-use crate::study::{Folder, Publication, Study};
+use crate::study::{FITS, Folder, MANIFEST, OWN_FILES, Publication, Study};
 use crate::{Progress, Result, input, output, row};
 use conclave_protocols::messages::{coin, commission};
 use std::path::Path;
@@ -17,15 +17,11 @@ const TITLE: &str = "Two election papers, measured";
 /// It names no real folder, so that the bytes are the same in all.
 const COMMAND: &str = "conclave reproduce --out results";
 const README: &str = "README.md";
-/// The study's own record of the command that filled a folder.
-const MANIFEST: &str = "study.json";
 /// A README or a manifest larger than this is not one of this command's.
 const MAX_MARK_BYTES: u64 = 1 << 20;
 
 /// The files of the sections made here, in their order.
 const SECTIONS: [&str; 5] = ["table1", "table1-notes", "table1-columns", "claims", "cheaters"];
-/// What the study adds to the report's files, and the name of its one section.
-const STUDY_FILES: ([&str; 3], &str) = (["results.csv", "points.log", MANIFEST], "fits");
 
 const OPENING: &str = "\
 The first paper is *Minimizing the Amount of Shared Memory for an Election Protocol*, by Mermoud, Schaub and \
@@ -113,13 +109,7 @@ fn sections(evidence: &Evidence, claims: Table) -> Vec<Section> {
         ),
         ("Cheaters", &cheating, Table::of(evidence.cheats.iter().map(cheater))),
     ];
-    let section = |(file, (title, intro, table)): (_, (&str, &str, _))| Section {
-        file,
-        title: title.into(),
-        intro: intro.into(),
-        table,
-    };
-    SECTIONS.into_iter().zip(contents).map(section).collect()
+    SECTIONS.into_iter().zip(contents).map(Section::of).collect()
 }
 
 fn cheater((protocol, found): &(&str, Cheating)) -> Vec<(&'static str, Value)> {
@@ -148,8 +138,8 @@ fn check_folder(path: &Path) -> Result<()> {
     let mut names: Vec<String> =
         marks.iter().filter(|(_, is_own)| !is_own).map(|mark| mark.0.into()).collect();
     if names.len() == marks.len() {
-        names.extend(STUDY_FILES.0.map(String::from));
-        names.extend(page::file_names(&[&SECTIONS[..], &[STUDY_FILES.1]].concat()));
+        names.extend(OWN_FILES.map(String::from));
+        names.extend(page::file_names(&[&SECTIONS[..], &[FITS]].concat()));
     }
     match names.iter().find(|name| exists(name)) {
         Some(name) => Err(usage!(

@@ -1,12 +1,7 @@
 //! Figures in sentences.
 
 use crate::figures::Worst;
-use crate::report::table::readable;
-use crate::rows::Value;
-
-pub(super) fn number(value: impl Into<Value>) -> String {
-    readable(&value.into())
-}
+pub(super) use crate::report::table::number;
 
 /// A worst case times `factor`, with what is known of it: "exactly 347", "between 5 and 9".
 pub(super) fn ends(worst: Worst, factor: u64) -> String {

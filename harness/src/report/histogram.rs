@@ -1,7 +1,7 @@
 //! The lengths of sampled runs, with the exact mean and the worst case marked.
 
 use super::canvas::{Axis, Drawn, FONT, PALETTE, Picture, Scale};
-use super::table::readable;
+use super::table::number;
 use crate::figures::{Estimate, Expectation, Worst};
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -57,7 +57,7 @@ impl Histogram<'_> {
 
     fn means(&self) -> Vec<Mark> {
         let line = |mean: f64, kind: &str, colour, dashed| {
-            let label = format!("{kind} {}", readable(&((mean * 100.0).round() / 100.0).into()));
+            let label = format!("{kind} {}", number((mean * 100.0).round() / 100.0));
             Mark { from: mean, to: mean, label, colour, dashed }
         };
         let sampled = if self.estimate.capped > 0 { "mean with capped runs" } else { "sampled mean" };
@@ -67,7 +67,7 @@ impl Histogram<'_> {
 
     fn worst_case(&self) -> Option<Mark> {
         let (lower, upper) = (self.worst?.lower()?, self.worst?.upper());
-        let [low, high] = [lower, upper.unwrap_or(lower)].map(|steps| readable(&steps.into()));
+        let [low, high] = [lower, upper.unwrap_or(lower)].map(number);
         let label = match upper {
             Some(upper) if upper == lower => format!("worst case {low} (exact)"),
             Some(_) => format!("worst case {low} to {high}"),
@@ -85,7 +85,7 @@ impl Histogram<'_> {
 
     fn subtitle(&self) -> String {
         let Estimate { runs, seed, capped, max, .. } = self.estimate;
-        let [count, stopped, cap] = [runs, capped, max].map(|number| readable(&number.into()));
+        let [count, stopped, cap] = [runs, capped, max].map(number);
         let stopped =
             if capped > 0 { format!(", {stopped} stopped at the cap of {cap}") } else { String::new() };
         format!("{count} run{}, seed {seed}{stopped}", if runs == 1 { "" } else { "s" })

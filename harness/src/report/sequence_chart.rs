@@ -1,7 +1,7 @@
 //! A message sequence chart: a lane for each node, and a row for each delivery or event.
 
 use super::canvas::{Drawn, FONT, PALETTE, Picture};
-use super::table::readable;
+use super::table::number;
 use crate::network::scenario::{Action, Moment, Playback, Scenario};
 use conclave_protocols::messages::commission::Message;
 use plotters::coord::Shift;
@@ -50,14 +50,11 @@ impl SequenceChart {
         let heading = |&process: &usize| {
             let place = playback.safety.sequence.iter().position(|&finisher| finisher == process);
             let id = place.and_then(|place| playback.safety.virtual_id(place));
-            (
-                shorten(&names[process], NAME),
-                id.map_or("no ID".into(), |id| format!("ID {}", count(id as u64))),
-            )
+            (shorten(&names[process], NAME), id.map_or("no ID".into(), |id| format!("ID {}", number(id))))
         };
         let mut lanes: Vec<_> = shown.iter().map(heading).collect();
         if shown.len() < names.len() {
-            lanes.push(("the others".into(), count((names.len() - shown.len()) as u64)));
+            lanes.push(("the others".into(), number(names.len() - shown.len())));
         }
 
         let row = |moment: &Moment| match *moment {
@@ -91,8 +88,8 @@ impl SequenceChart {
             drawn += u64::from(is_arrow);
         }
         let total: u64 = playback.steps.iter().map(|step| step.messages).sum();
-        let extent = if drawn < total { format!("The first {} of ", count(drawn)) } else { String::new() };
-        let footer = format!("{extent}{} messages, in order of delivery.", count(total));
+        let extent = if drawn < total { format!("The first {} of ", number(drawn)) } else { String::new() };
+        let footer = format!("{extent}{} messages, in order of delivery.", number(total));
         Self { lanes, rows, footer }
     }
 }
@@ -131,10 +128,6 @@ fn caption(message: &Message, names: &[String]) -> (String, RGBColor) {
         Message::Alive => ("alive".into(), PALETTE[2]),
         Message::Activate => ("activate".into(), PALETTE[2]),
     }
-}
-
-fn count(number: u64) -> String {
-    readable(&number.into())
 }
 
 /// Drops the middle, since long names often differ only at the end.
@@ -245,7 +238,7 @@ impl Picture for SequenceChart {
                     let ends =
                         if inward { [lane_x(lane), COMMISSION_X] } else { [COMMISSION_X, lane_x(lane)] };
                     pen.arrow(ends, y, lost, colour)?;
-                    let times = if alike > 1 { format!(" ×{}", count(alike)) } else { String::new() };
+                    let times = if alike > 1 { format!(" ×{}", number(alike)) } else { String::new() };
                     let fate = if lost { ", lost" } else { "" };
                     pen.text(
                         &format!("{label}{fate}{times}"),

@@ -1,7 +1,7 @@
 //! A run as a space-time diagram: steps from left to right, and a lane for each cardinal.
 
 use super::canvas::{Drawn, PALETTE, Picture, font, text_width};
-use super::table::readable;
+use super::table::number;
 use crate::witness::{Cell, Grid};
 use plotters::coord::Shift;
 use plotters::prelude::*;
@@ -157,12 +157,7 @@ impl SpaceTime {
             let top = self.y + height * lane as i32;
             let middle = top + height / 2;
             if lane % every == 0 {
-                self.text(
-                    (self.left - 8, middle),
-                    &count((lane * grid.processes_each) as u64),
-                    SMALL,
-                    HPos::Right,
-                );
+                self.text((self.left - 8, middle), &number(lane * grid.processes_each), SMALL, HPos::Right);
                 let rule = (self.x(grid.columns.len()), middle + 1);
                 self.shapes.push(Shape::Bar((self.left - 4, middle), rule, GREYS[0]));
             }
@@ -194,7 +189,7 @@ impl SpaceTime {
     /// The axis of steps.
     fn steps(&mut self, grid: &Grid) {
         let (first, last) = (*grid.range.start(), *grid.range.end());
-        let room = (width(&count(last), SMALL) + 30) as u128 * u128::from(grid.steps_each);
+        let room = (width(&number(last), SMALL) + 30) as u128 * u128::from(grid.steps_each);
         let every = round_up(room.div_ceil(self.column as u128) as u64);
         let mut ticks: Vec<u64> = (first.div_ceil(every)..=last / every).map(|index| index * every).collect();
         if first <= last
@@ -205,7 +200,7 @@ impl SpaceTime {
         for step in ticks {
             let x = self.x(((step - first) / grid.steps_each) as usize) + self.column / 2;
             self.shapes.push(Shape::Bar((x, self.y), (x + 1, self.y + 5), MOVE));
-            self.text((x, self.y + 14), &count(step), SMALL, HPos::Center);
+            self.text((x, self.y + 14), &number(step), SMALL, HPos::Center);
         }
         self.text((LEFT - 8, self.y + 14), "step", TEXT, HPos::Right);
         self.y += ROW + 14;
@@ -232,7 +227,7 @@ impl SpaceTime {
             (grid.processes_each as u64, "cardinals share a lane."),
         ];
         for (each, remark) in remarks.into_iter().filter(|&(each, _)| each > 1) {
-            self.text((LEFT, self.y + ROW / 2), &format!("{} {remark}", count(each)), TEXT, HPos::Left);
+            self.text((LEFT, self.y + ROW / 2), &format!("{} {remark}", number(each)), TEXT, HPos::Left);
             self.y += ROW;
         }
     }
@@ -292,8 +287,4 @@ fn clipped(text: &str) -> String {
 
 fn width(text: &str, size: u32) -> i32 {
     text_width(text, size) as i32
-}
-
-fn count(number: u64) -> String {
-    readable(&number.into())
 }

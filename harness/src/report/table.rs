@@ -50,6 +50,11 @@ pub fn readable(value: &Value) -> String {
     }
 }
 
+/// A count or a measure as people read it.
+pub(crate) fn number(value: impl Into<Value>) -> String {
+    readable(&value.into())
+}
+
 /// A value as programs read it, with every digit. Text that a spreadsheet would run gets a leading `'`.
 pub fn csv_field(value: &Value) -> String {
     match value {

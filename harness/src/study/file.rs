@@ -95,7 +95,7 @@ impl Overrides {
     pub(crate) fn read(path: &Path, catalog: &Catalog) -> Result<Self> {
         let text = input::read_text(path, MAX_BYTES)?;
         Self::parse(&text, catalog).map_err(|(at, why)| {
-            let line = 1 + text.bytes().take(at).filter(|&byte| byte == b'\n').count();
+            let line = input::line_of(&text, at);
             usage!("{}, line {line}: {why}", path.display())
         })
     }
@@ -220,7 +220,6 @@ mod tests {
     use super::*;
     use crate::{About, Start, State, Visit};
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     #[test]
     fn the_default_grid_is_small_for_a_protocol_with_no_view() {
@@ -244,9 +243,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 1000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::study::seeded(1000))]
 
         #[test]
         fn an_error_lies_within_the_file(

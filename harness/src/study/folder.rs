@@ -15,6 +15,8 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 pub(super) const RESULTS: &str = "results.csv";
+/// What a study adds to its report's files.
+pub(crate) const OWN_FILES: [&str; 3] = [RESULTS, store::FILE, manifest::FILE];
 
 /// Rows that were measured in memory, and what to show with them.
 #[derive(Default)]
@@ -54,7 +56,7 @@ impl Drop for Lock {
 impl Folder {
     /// Creates the folder if need be, and locks it. A folder that cannot be used is refused here.
     pub fn open(path: &Path, progress: &dyn Progress) -> Result<Self> {
-        if path.join("index.html").exists()
+        if path.join(page::PAGE).exists()
             && ![store::FILE, manifest::FILE].iter().any(|f| path.join(f).exists())
         {
             return Err(usage!(
@@ -153,11 +155,9 @@ impl Folder {
         let derived = sections::derived(results, catalog)?;
         let tables: Vec<String> = derived.iter().map(|section| section.file.into()).collect();
         let was_written = |table: &&str| self.earlier.tables.iter().any(|earlier| earlier == table);
-        for table in sections::FILES.into_iter().filter(was_written) {
-            for extension in ["csv", "md", "tex"] {
-                // One that is already gone is as good as removed.
-                let _ = fs::remove_file(self.path.join(table).with_extension(extension));
-            }
+        for name in sections::FILES.into_iter().filter(was_written).flat_map(page::section_files) {
+            // One that is already gone is as good as removed.
+            let _ = fs::remove_file(self.path.join(name));
         }
         let manifest = Manifest::of(results, true, tables);
         manifest.write(&self.path)?;

@@ -179,7 +179,6 @@ impl Part {
 mod tests {
     use super::*;
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     /// The values of a grid of b at n = 4.
     fn values(text: &str) -> Result<(Vec<u64>, u64), String> {
@@ -227,9 +226,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::study::seeded(2000))]
 
         #[test]
         fn no_text_makes_a_grid_panic(text in "(\\.\\.|:x|1e18|[-*^(),.:=n0-3 ×]){0,10}") {

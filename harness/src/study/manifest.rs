@@ -11,7 +11,7 @@ use serde_json::{Value as Json, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub(super) const FILE: &str = "study.json";
+pub(crate) const FILE: &str = "study.json";
 const FORMAT: u64 = 1;
 const MAX_BYTES: u64 = 64 << 20;
 

@@ -25,11 +25,20 @@ mod work;
 
 pub(crate) use claim::{Claim, Judgement};
 pub(crate) use file::Overrides;
+pub(crate) use folder::OWN_FILES;
 pub use folder::{Folder, Publication};
+pub(crate) use manifest::FILE as MANIFEST;
 pub(crate) use merge::{merge, read};
 pub(crate) use outline::Results;
 pub(crate) use plan::Plan;
-pub(crate) use sections::summary;
+pub(crate) use sections::{FITS, summary};
 pub use settings::Study;
 pub(crate) use shard::Shard;
 pub(crate) use sweep::sweep;
+
+/// The same `cases` of a property test on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+}

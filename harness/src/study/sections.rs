@@ -11,7 +11,8 @@ use crate::{Catalog, Result, row};
 use std::collections::BTreeMap;
 
 /// The files of the sections, in their order.
-pub(super) const FILES: [&str; 4] = ["missing", "failures", "checks", "fits"];
+pub(super) const FILES: [&str; 4] = ["missing", "failures", "checks", FITS];
+pub(crate) const FITS: &str = "fits";
 
 /// The sections that have anything to show.
 pub(super) fn derived(results: &Results, catalog: &Catalog) -> Result<Vec<Section>> {
@@ -27,16 +28,10 @@ pub(super) fn derived(results: &Results, catalog: &Catalog) -> Result<Vec<Sectio
         ("The study's claims", "A claim is open inside a bracket or an interval.", checks(results)?),
         ("Growth", &fits, fit::fits(&results.records, catalog)),
     ];
-    let section = |(file, (title, intro, table)): (_, (&str, &str, _))| Section {
-        file,
-        title: title.into(),
-        intro: intro.into(),
-        table,
-    };
     Ok(FILES
         .into_iter()
         .zip(contents)
-        .map(section)
+        .map(Section::of)
         .filter(|section| !section.table.rows.is_empty())
         .collect())
 }

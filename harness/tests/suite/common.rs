@@ -1,7 +1,7 @@
-//! Running the command line in tests.
-#![allow(dead_code)]
+//! What the tests of several commands share.
 
 use assert_cmd::Command;
+use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
 /// The binary, with `line` split at spaces as its first arguments.
@@ -22,4 +22,9 @@ pub(crate) fn fails(command: &mut Command, status: i32, words: &str) {
     let ended = command.assert().code(status);
     let said = String::from_utf8_lossy(&ended.get_output().stderr);
     assert!(said.contains(words), "expected `{words}` in: {said}");
+}
+
+/// The same `cases` on every run.
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }

@@ -3,12 +3,15 @@
 use crate::Result;
 use crate::error::usage;
 use crate::schedule::Scheduler;
+use std::ops::RangeInclusive;
 
 /// The most runs in one sample.
 pub const MAX_RUNS: u64 = 10_000_000_000;
 
 /// The largest cap. Every length below it is exact as a JSON number.
 pub const MAX_CAP: u64 = 1 << 53;
+
+const CONFIDENCE_LEVELS: RangeInclusive<f64> = 0.5..=0.999_999;
 
 /// When to stop sampling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,7 +63,7 @@ impl Plan {
             (Until::Precision(share), _) if !(share > 0.0 && share < 1.0) => {
                 Err(usage!("--precision must be above 0% and below 100%, such as 1%."))
             }
-            _ if !(0.5..=0.999_999).contains(&self.confidence) => {
+            _ if !CONFIDENCE_LEVELS.contains(&self.confidence) => {
                 Err(usage!("--confidence must be from 50% to 99.9999%, such as 95%."))
             }
             (_, Some(cap)) if !(1..=MAX_CAP).contains(&cap) => {
@@ -81,7 +84,7 @@ pub fn parse_precision(text: &str) -> Result<f64, String> {
 /// Reads a confidence level: `95%`, `95` or `0.95`.
 pub fn parse_confidence(text: &str) -> Result<f64, String> {
     let readings = [share(text), share(&format!("{text}%"))];
-    let level = readings.into_iter().flatten().find(|level| (0.5..=0.999_999).contains(level));
+    let level = readings.into_iter().flatten().find(|level| CONFIDENCE_LEVELS.contains(level));
     level.ok_or_else(|| "write a level from 50% to 99.9999%, such as 95% or 0.95".into())
 }
 

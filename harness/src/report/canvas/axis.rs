@@ -1,6 +1,6 @@
 //! The one place that chooses a range and its ticks.
 
-use crate::report::table::readable;
+use crate::report::table::number;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter};
 use std::ops::Range;
 
@@ -129,7 +129,7 @@ fn logarithmic_ticks((low, high): (f64, f64)) -> Vec<(f64, String)> {
 /// `digits`·10^`power`, in full or as in 2.5×10⁷.
 fn label(digits: i64, power: i32, scientific: bool) -> String {
     if digits == 0 || !scientific && power >= -4 {
-        return readable(&(digits as f64 * 10_f64.powi(power)).into());
+        return number(digits as f64 * 10_f64.powi(power));
     }
     let places = digits.unsigned_abs().ilog10() as i32;
     let raise = |c| "-0123456789".find(c).and_then(|at| "⁻⁰¹²³⁴⁵⁶⁷⁸⁹".chars().nth(at));

@@ -4,7 +4,7 @@ use super::curves::{COST_AXIS, Slice, in_steps, switches};
 use super::figure::{Figure, Panel};
 use super::grid::{Grid, Site, by_protocol, site, three_of};
 use super::marks::{GREY, Marker, Point, Series, Stroke, Style};
-use crate::report::table::readable;
+use crate::report::table::number;
 use crate::rows::Record;
 use std::collections::BTreeMap;
 
@@ -54,7 +54,7 @@ pub(super) fn switches_against_steps(records: &[Record]) -> Option<Figure> {
                 points,
             ));
         }
-        let title = format!("n = {}, b = {}", readable(&n.into()), readable(&b.into()));
+        let title = format!("n = {}, b = {}", number(n), number(b));
         Panel::new(title, "switches s", "worst-case steps", series)
     };
     let mut shown = three_of(&sites);

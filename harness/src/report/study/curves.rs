@@ -4,7 +4,7 @@ use super::figure::{Figure, Panel};
 use super::grid::{Grid, Line, by_protocol, three_of};
 use super::marks::{GREY, Marker, Point, Series, Stroke, Style};
 use crate::report::canvas::PALETTE;
-use crate::report::table::readable;
+use crate::report::table::number;
 use crate::rows::Record;
 use crate::schedule::Scheduler;
 use plotters::style::BLACK;
@@ -60,7 +60,7 @@ impl Slice {
     pub(super) fn label(self) -> String {
         match self {
             Self::Along(line) => format!("b = {}", line.label()),
-            Self::AtSize(n) => format!("n = {}", readable(&n.into())),
+            Self::AtSize(n) => format!("n = {}", number(n)),
             Self::Whole => "any b".into(),
         }
     }
@@ -156,7 +156,7 @@ fn series(placed: &[(f64, &Record)], weight: fn(&Record) -> f64) -> Vec<Series> 
 pub(super) fn sampled<'a>(records: impl Iterator<Item = &'a Record>) -> String {
     match records.filter_map(|record| record.estimate).find(|estimate| estimate.interval.is_some()) {
         Some(estimate) => {
-            format!("sampled mean, {}% interval", readable(&(100.0 * estimate.confidence).into()))
+            format!("sampled mean, {}% interval", number(100.0 * estimate.confidence))
         }
         None => "sampled mean".into(),
     }

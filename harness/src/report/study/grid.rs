@@ -1,6 +1,6 @@
 //! The lines of the (n, b) plane along which a study's points lie.
 
-use crate::report::table::readable;
+use crate::report::table::number;
 use crate::rows::Record;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -33,10 +33,10 @@ impl Line {
     /// The right side of "b = …".
     pub(super) fn label(self) -> String {
         match self {
-            Self::Fixed(b) => readable(&b.into()),
+            Self::Fixed(b) => number(b),
             Self::Plus(0) => "n".into(),
-            Self::Plus(more) => format!("n + {}", readable(&more.into())),
-            Self::Times(factor) => format!("{}n", readable(&factor.into())),
+            Self::Plus(more) => format!("n + {}", number(more)),
+            Self::Times(factor) => format!("{}n", number(factor)),
             Self::Square => "n²".into(),
         }
     }

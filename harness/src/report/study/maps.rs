@@ -7,7 +7,7 @@ use super::grid::{Grid, Line, Site, by_protocol, has_formula, site};
 use super::marks::{Stroke, Style};
 use crate::figures::{Verdict, Worst};
 use crate::report::canvas::Axis;
-use crate::report::table::readable;
+use crate::report::table::number;
 use crate::rows::Record;
 use plotters::style::RGBColor;
 use std::collections::{BTreeMap, BTreeSet};
@@ -192,7 +192,7 @@ impl Map<'_> {
                 }
             }
         }
-        let across: Vec<String> = columns.iter().map(|sizes| readable(&sizes[0].0.into())).collect();
+        let across: Vec<String> = columns.iter().map(|sizes| number(sizes[0].0)).collect();
         let down: Vec<String> = rows.iter().map(|lines| lines[0].0.label()).collect();
         let (x, y) =
             ((N_AXIS.into(), Axis::slots(&across, room.0)), ("b".into(), Axis::slots(&down, room.1)));

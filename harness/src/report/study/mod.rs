@@ -53,6 +53,13 @@ pub struct Section {
     pub table: Table,
 }
 
+impl Section {
+    /// The section in `file`, from its title, its paragraph and its rows.
+    pub(crate) fn of((file, (title, intro, table)): (&'static str, (&str, &str, Table))) -> Self {
+        Self { file, title: title.into(), intro: intro.into(), table }
+    }
+}
+
 /// Everything that a report shows.
 #[derive(Default)]
 pub struct Report {
@@ -112,9 +119,12 @@ pub fn write(report: &Report, folder: &Path) -> Result<()> {
 /// The name of every file that a report with these sections may write.
 pub(crate) fn file_names(sections: &[&str]) -> Vec<String> {
     let plots = PLOTS.iter().flat_map(|(file, _)| ["svg", "png"].map(|ending| format!("{file}.{ending}")));
-    let tables =
-        sections.iter().flat_map(|file| SECTION_FORMATS.map(|(_, ending)| format!("{file}.{ending}")));
-    plots.chain(tables).chain([PAGE.into()]).collect()
+    plots.chain(sections.iter().copied().flat_map(section_files)).chain([PAGE.into()]).collect()
+}
+
+/// The names of one section's files.
+pub(crate) fn section_files(file: &str) -> [String; 3] {
+    SECTION_FORMATS.map(|(_, ending)| format!("{file}.{ending}"))
 }
 
 fn figures(records: &[Record]) -> impl ParallelIterator<Item = (&'static str, Figure)> {

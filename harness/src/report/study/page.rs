@@ -2,7 +2,7 @@
 
 use super::{Plot, Report, SECTION_FORMATS, Section};
 use crate::figures::Verdict;
-use crate::report::table::{is_numeric, readable};
+use crate::report::table::{is_numeric, number, readable};
 use crate::rows::{Record, Table, Value};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
@@ -52,8 +52,7 @@ pub(super) fn summary(records: &[Record]) -> String {
     let judged = |wanted| count(&|record| record.formula_verdict() == Some(wanted));
     let sentence = |start: &str, parts: &[(&str, usize)]| {
         let parts = parts.iter().filter(|part| part.1 > 0);
-        let parts: Vec<_> =
-            parts.map(|(what, count)| format!("{} {what}", readable(&(*count).into()))).collect();
+        let parts: Vec<_> = parts.map(|(what, count)| format!("{} {what}", number(*count))).collect();
         (!parts.is_empty()).then(|| format!("{start}: {}.", parts.join(", ")))
     };
     let sampled = count(&|record| record.estimate.is_some());
@@ -77,7 +76,7 @@ fn section(section: &Section) -> Markup {
             p { (section.intro) }
             @if rows > 0 { div.scroll tabindex="0" { (table(&section.table)) } }
             @if rows > MOST_ROWS {
-                p { "These are the first " (MOST_ROWS) " of " (readable(&rows.into())) " rows. The files hold them all." }
+                p { "These are the first " (MOST_ROWS) " of " (number(rows)) " rows. The files hold them all." }
             }
             (links(section.file, &SECTION_FORMATS.map(|(_, ending)| ending)))
         }

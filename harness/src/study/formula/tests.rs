@@ -1,7 +1,6 @@
 use super::*;
 use Verdict::{Holds, Open, Violated};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 const NAMES: [&str; 4] = ["n", "b", "worst", "max"];
 
@@ -108,9 +107,7 @@ fn any_formula() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::study::seeded(2000))]
 
     #[test]
     fn no_text_makes_the_parser_panic(text in "(worst|log|max|1e|[-+*/^(),.<=n0-9 ²≤⌈⌉é]){0,16}") {

@@ -51,7 +51,7 @@ fn state(most_processes: usize) -> impl Strategy<Value = (Vec<u64>, Vec<Claim>)>
 }
 
 proptest! {
-    #![proptest_config(super::seeded(1000))]
+    #![proptest_config(crate::common::seeded(1000))]
 
     #[test]
     fn the_verdict_matches_trying_every_order((available, claims) in state(6)) {

@@ -4,10 +4,3 @@ mod banker;
 mod elect;
 mod networks;
 mod scenarios;
-
-use proptest::test_runner::{Config, RngSeed};
-
-/// The same `cases` on every run.
-fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
-}

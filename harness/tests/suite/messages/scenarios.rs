@@ -130,7 +130,7 @@ fn a_file_read_in_pieces_keeps_its_meaning_and_its_lines() {
 }
 
 proptest! {
-    #![proptest_config(super::seeded(1000))]
+    #![proptest_config(crate::common::seeded(1000))]
 
     #[test]
     fn settled_events_cost_what_the_model_says(n in 1..9_usize, events in 0..25_usize, seed: u64) {

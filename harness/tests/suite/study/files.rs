@@ -4,7 +4,6 @@ use super::{Desk, FORMAT_1};
 use crate::common::fails;
 use conclave::rows::read_records;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use std::fs;
 
 const RESULTS: &str = include_str!("format-1/results.csv");
@@ -60,9 +59,7 @@ fn results_that_cannot_be_trusted_name_the_cause() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 500, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::common::seeded(500))]
 
     #[test]
     fn damaged_results_are_read_or_refused(at in 0..RESULTS.len(), cut in 0..5_usize, with in "[-,;\"\r\n.e09é]{0,3}") {
