@@ -1,8 +1,8 @@
 //! Testing a user's inequality at every point.
 
 use super::formula::{Fault, Inequality, Span};
-use super::outline::Results;
 use super::quantity::{QUANTITIES, Quantity, Source};
+use super::results::Results;
 use super::settings::as_flags;
 use crate::figures::Verdict;
 use crate::input;

@@ -1,8 +1,8 @@
 //! A folder of results, which one process at a time may write.
 
 use super::manifest::{self, Manifest};
-use super::outline::Results;
 use super::plan::Plan;
+use super::results::Results;
 use super::sections;
 use super::settings::Study;
 use super::store::{self, Appender, Rows};

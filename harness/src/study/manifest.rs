@@ -1,6 +1,7 @@
 //! `study.json`: what a folder's rows were meant to be.
 
-use super::outline::{Outline, Results};
+use super::outline::Outline;
+use super::results::Results;
 use super::shard::Shard;
 use crate::error::usage;
 use crate::report::study::Section;

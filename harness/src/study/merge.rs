@@ -2,7 +2,8 @@
 
 use super::folder::{Folder, RESULTS};
 use super::manifest::{Kept, Manifest};
-use super::outline::{Outline, Results};
+use super::outline::Outline;
+use super::results::Results;
 use super::store::{self, Rows};
 use crate::error::usage;
 use crate::report::table::csv_field;

@@ -1,11 +1,9 @@
-//! The points that a study asks for, and results beside what was asked.
+//! The points that a study asks for.
 
 use super::grid::{Grid, MAX_ROWS};
-use super::shard::Shard;
 use crate::Result;
 use crate::error::usage;
-use crate::report::study::Section;
-use crate::rows::{Point, Record};
+use crate::rows::Point;
 use crate::schedule::{MAX_BOUND, Scheduler};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -98,45 +96,4 @@ impl Outline {
 
 fn too_large() -> crate::Error {
     usage!("-n and -b give more than {MAX_ROWS} rows, the limit. Add a step to a range, such as :10 or :x2.")
-}
-
-/// Rows, and what is known of where they come from.
-#[derive(Default)]
-pub(crate) struct Results {
-    pub(super) title: String,
-    pub(super) command: String,
-    pub(super) studies: Vec<Outline>,
-    /// The shards that the rows come from.
-    pub(super) shards: BTreeSet<Shard>,
-    /// Tables that are shown with the rows but do not follow from them.
-    pub(super) sections: Vec<Section>,
-    /// In the order of their points, each point once.
-    pub(crate) records: Vec<Record>,
-    /// The points that the studies ask for and that have no row.
-    pub(crate) missing: Vec<Point>,
-}
-
-impl Results {
-    /// The studies' claims, each once.
-    pub(crate) fn claims(&self) -> Vec<String> {
-        let mut seen = BTreeSet::new();
-        self.studies
-            .iter()
-            .flat_map(|study| &study.claims)
-            .filter(|&claim| seen.insert(claim))
-            .cloned()
-            .collect()
-    }
-
-    /// The protocols that have rows, or should have.
-    pub(crate) fn protocols(&self) -> BTreeSet<&str> {
-        let missing = self.missing.iter().map(|point| point.protocol.as_str());
-        self.records.iter().map(|record| record.protocol.as_str()).chain(missing).collect()
-    }
-
-    /// The shards that would complete those present.
-    pub(crate) fn missing_shards(&self) -> Vec<Shard> {
-        let all = self.shards.first().into_iter().flat_map(|shard| shard.siblings());
-        all.filter(|shard| !self.shards.contains(shard)).collect()
-    }
 }

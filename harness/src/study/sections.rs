@@ -2,7 +2,7 @@
 
 use super::claim::{Claim, Judgement, repeat};
 use super::fit;
-use super::outline::Results;
+use super::results::Results;
 use crate::error::usage;
 use crate::figures::Verdict;
 use crate::report::study::Section;

@@ -1,9 +1,9 @@
 //! Measuring a study's tasks on all cores.
 
 use super::folder::Folder;
-use super::outline::Results;
 use super::plan::Plan;
 use super::probe::fingerprints;
+use super::results::Results;
 use super::settings::Study;
 use super::shard::Shard;
 use super::task::Task;
