@@ -39,9 +39,9 @@ impl Worst {
         }
     }
 
-    /// Whether the value is known exactly.
+    /// Whether the value is known exactly. An unbounded worst case has no value.
     pub fn is_exact(self) -> bool {
-        !matches!(self, Self::Bracket { .. })
+        matches!(self, Self::Exact(_))
     }
 }
 

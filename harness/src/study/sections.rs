@@ -97,8 +97,9 @@ pub(crate) fn summary(records: &[Record]) -> Table {
         row![
             "protocol" => protocol,
             "scheduler" => scheduler.name(),
-            "exact" => count(&["exact", "unbounded"]),
+            "exact" => count(&["exact"]),
             "brackets" => count(&["bracket"]),
+            "unbounded" => count(&["unbounded"]),
             "estimates" => count(&["estimate"]),
             "failed" => count(&["limit", "misbehaved"]),
             "above_formula" => violations(Record::formula_verdict),

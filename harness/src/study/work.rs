@@ -6,6 +6,7 @@ use super::settings::Study;
 use super::task::{Task, lacks_view};
 use crate::analysis::sample::Until;
 use crate::analysis::worst::Effort;
+use crate::figures::Worst;
 use crate::schedule::Scheduler;
 use crate::{Entry, Silent};
 use std::collections::BTreeMap;
@@ -53,7 +54,7 @@ fn trial_bound(n: usize, b: u64) -> u64 {
 /// Whether the worst case is still open before any search.
 fn needs_search(entry: &Entry, b: u64) -> bool {
     let worst = || entry.worst(TRIAL_SIZE, Some(b), &Effort { work: 0, ..Effort::SWEEP }, &Silent);
-    lacks_view(entry) || !worst().is_ok_and(|worst| worst.is_exact())
+    lacks_view(entry) || !matches!(worst(), Ok(Worst::Exact(_) | Worst::Unbounded))
 }
 
 /// Each task's expected work, in something like nanoseconds.

@@ -48,7 +48,7 @@ pub(super) fn html(report: &Report, plots: &[Plot]) -> String {
 /// What was measured, in a few sentences.
 pub(super) fn summary(records: &[Record]) -> String {
     let count = |which: &dyn Fn(&Record) -> bool| records.iter().filter(|record| which(record)).count();
-    let exact = |wanted| count(&|record| record.worst.is_some_and(|worst| worst.is_exact() == wanted));
+    let of_kind = |kind| count(&|record| record.kind() == kind);
     let judged = |wanted| count(&|record| record.formula_verdict() == Some(wanted));
     let sentence = |start: &str, parts: &[(&str, usize)]| {
         let parts = parts.iter().filter(|part| part.1 > 0);
@@ -57,7 +57,14 @@ pub(super) fn summary(records: &[Record]) -> String {
     };
     let sampled = count(&|record| record.estimate.is_some());
     let sentences = [
-        sentence("Worst cases", &[("exact", exact(true)), ("bracketed", exact(false))]),
+        sentence(
+            "Worst cases",
+            &[
+                ("exact", of_kind("exact")),
+                ("bracketed", of_kind("bracket")),
+                ("unbounded", of_kind("unbounded")),
+            ],
+        ),
         sentence(
             "The papers' formulas, as bounds on them",
             &[Verdict::Holds, Verdict::Violated, Verdict::Open]

@@ -41,6 +41,18 @@ fn a_point_beyond_a_limit_keeps_its_row_and_the_others() {
 }
 
 #[test]
+fn an_unbounded_worst_case_is_not_exact() {
+    let desk = Desk::new();
+    let sweep = "sweep --protocol coin-knockout,commission -n 3,4 --scheduler worst --out s";
+    let summary = &rows(&mut desk.command(sweep), 0)[0];
+    assert_eq!([&summary["exact"], &summary["brackets"], &summary["unbounded"]], [0, 0, 2]);
+    let first = &desk.results("s")[0];
+    assert_eq!([&first["kind"], &first["exact"]], ["unbounded", "false"]);
+    assert!(desk.read("s/index.html").contains("Worst cases: 2 exact, 2 unbounded."));
+    assert_eq!(rows(&mut desk.command("worst coin-knockout -n 3"), 0)[0]["exact"], false);
+}
+
+#[test]
 fn the_default_suits_a_catalog_of_one_protocol() {
     let records = Study::default().measure(&Catalog::new().with(fast::ABOUT, fast::new), &Silent).unwrap();
     assert_eq!(records.len(), 7 * 4 * 3);
