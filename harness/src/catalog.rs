@@ -76,7 +76,7 @@ impl Entry {
     }
 
     /// Refuses an `n` at which the protocol cannot be run.
-    pub fn check_size(&self, n: usize) -> Result<()> {
+    pub(crate) fn check_size(&self, n: usize) -> Result<()> {
         match &self.kind {
             Kind::Shared(_) => check_size(n, MAX_PROCESSES),
             Kind::Messages(network) => check_size(n, network.max_processes()),

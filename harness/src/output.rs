@@ -6,12 +6,15 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 /// Replaces the file at `path` with `bytes`, whole or not at all.
-pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     stream(path, |out| out.write_all(bytes).map_err(|cause| Error::file("write", path, cause)))
 }
 
 /// Like [`write()`], for what `fill` writes bit by bit.
-pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<T>) -> Result<T> {
+pub(crate) fn stream<T>(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<T>,
+) -> Result<T> {
     let mut out = BufWriter::new(draft(path)?);
     let filled = fill(&mut out)?;
     let draft = out.into_inner().map_err(|cause| Error::file("write", path, cause.error()))?;
@@ -21,7 +24,7 @@ pub fn stream<T>(path: &Path, fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -
 }
 
 /// Refuses, before any work is done, a `path` that [`write()`] could not write.
-pub fn check_writable(path: &Path) -> Result<()> {
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
     draft(path).map(drop)
 }
 

@@ -3,7 +3,7 @@
 use crate::{Claims, Formula};
 
 /// The paper's authors.
-pub const SOURCE: &str = "Mermoud, Schaub and Théoduloz";
+pub(crate) const SOURCE: &str = "Mermoud, Schaub and Théoduloz";
 
 /// The n and the b at which Table 1 is stated.
 pub const TABLE_1_SIZE: usize = 115;
@@ -78,10 +78,10 @@ pub const TABLE_1: [PrintedRow; 3] = [
 ];
 
 /// Section 4.1: every election protocol needs this many steps.
-pub const LOWER_BOUND: Formula = |n, b| 3.0 * b - n + 3.0;
+pub(crate) const LOWER_BOUND: Formula = |n, b| 3.0 * b - n + 3.0;
 
 /// Section 2.3, with n rounds and messages of L bits.
-pub const TWO_SWITCH: Claims = Claims {
+pub(crate) const TWO_SWITCH: Claims = Claims {
     formula: Some(|n, b| total(&TWO_SWITCH, n, b)),
     phases: &[initialization, |n, b| collection(n, b, n), |n, b| voting(n, b, width(n))],
     lower_bound: Some(LOWER_BOUND),
@@ -89,7 +89,7 @@ pub const TWO_SWITCH: Claims = Claims {
 };
 
 /// Section 2.3, with the (n − 1)·L rounds and messages of n·L bits of section 3.2.
-pub const CHEAT_RESISTANT: Claims = Claims {
+pub(crate) const CHEAT_RESISTANT: Claims = Claims {
     formula: Some(|n, b| total(&CHEAT_RESISTANT, n, b)),
     phases: &[
         initialization,
@@ -101,7 +101,7 @@ pub const CHEAT_RESISTANT: Claims = Claims {
 };
 
 /// Section 4.2.
-pub const FAST: Claims = Claims {
+pub(crate) const FAST: Claims = Claims {
     formula: Some(|_, b| 3.0 * b + 3.0),
     phases: &[],
     lower_bound: Some(LOWER_BOUND),

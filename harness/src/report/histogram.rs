@@ -12,19 +12,19 @@ const NEAR: f64 = 1.5;
 const BARS: RGBColor = PALETTE[5];
 
 /// A histogram of run lengths.
-pub struct Histogram<'a> {
+pub(crate) struct Histogram<'a> {
     /// The protocol and the point.
-    pub title: String,
+    pub(crate) title: String,
     /// What lengths are counted in.
-    pub unit: &'static str,
+    pub(crate) unit: &'static str,
     /// Each length, in increasing order, with the number of its runs. There is at least one.
-    pub lengths: &'a [(u64, u64)],
+    pub(crate) lengths: &'a [(u64, u64)],
     /// The statistics of those runs.
-    pub estimate: Estimate,
+    pub(crate) estimate: Estimate,
     /// The exact mean, if it is known.
-    pub exact: Option<Expectation>,
+    pub(crate) exact: Option<Expectation>,
     /// The worst case, if the scheduler is bound by one.
-    pub worst: Option<Worst>,
+    pub(crate) worst: Option<Worst>,
 }
 
 /// A vertical line, or a band between two.

@@ -33,7 +33,7 @@ enum Row {
 }
 
 /// The chart of one played scenario.
-pub struct SequenceChart {
+pub(crate) struct SequenceChart {
     /// Each lane's name, and the words under it.
     lanes: Vec<(String, String)>,
     /// Each row, and how many alike it stands for.
@@ -43,7 +43,7 @@ pub struct SequenceChart {
 
 impl SequenceChart {
     /// Lays out the `trace` that `scenario` left.
-    pub fn new(scenario: &Scenario, playback: &Playback, trace: &[Moment]) -> Self {
+    pub(crate) fn new(scenario: &Scenario, playback: &Playback, trace: &[Moment]) -> Self {
         let names = scenario.names();
         let shown = shown_processes(scenario, playback);
         let own_lane = |process: usize| shown.iter().position(|&shown| shown == process);

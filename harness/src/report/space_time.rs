@@ -39,7 +39,7 @@ enum Shape {
 }
 
 /// The diagram of one range of steps.
-pub struct SpaceTime {
+pub(crate) struct SpaceTime {
     shapes: Vec<Shape>,
     width: i32,
     /// Rows are laid out from the top, and the next begins here.
@@ -51,7 +51,7 @@ pub struct SpaceTime {
 
 impl SpaceTime {
     /// Lays out a `grid` that watched a protocol with these `phases`.
-    pub fn new(title: &str, phases: &[&str], grid: &Grid) -> Self {
+    pub(crate) fn new(title: &str, phases: &[&str], grid: &Grid) -> Self {
         let column = (PLOT_WIDTH / grid.columns.len().max(1) as i32).clamp(1, CELL);
         let lane = (PLOT_HEIGHT / grid.lanes as i32).clamp(2, CELL);
         // The switches before the first step get a cell of their own.

@@ -32,7 +32,7 @@ pub fn write(table: &Table, format: Format, out: &mut dyn Write) -> io::Result<(
 }
 
 /// A value as people read it: digits in groups, and no more decimals than matter.
-pub fn readable(value: &Value) -> String {
+pub(crate) fn readable(value: &Value) -> String {
     match value {
         Value::Int(count) => grouped(&count.to_string()),
         Value::Float(number) if number.abs() >= 1e15 || (*number != 0.0 && number.abs() < 1e-4) => {
@@ -56,7 +56,7 @@ pub(crate) fn number(value: impl Into<Value>) -> String {
 }
 
 /// A value as programs read it, with every digit. Text that a spreadsheet would run gets a leading `'`.
-pub fn csv_field(value: &Value) -> String {
+pub(crate) fn csv_field(value: &Value) -> String {
     match value {
         Value::Empty => String::new(),
         Value::Int(count) => count.to_string(),
@@ -69,7 +69,7 @@ pub fn csv_field(value: &Value) -> String {
 }
 
 /// Whether a column holds numbers, and so is aligned to the right.
-pub fn is_numeric(table: &Table, column: usize) -> bool {
+pub(crate) fn is_numeric(table: &Table, column: usize) -> bool {
     table.rows.iter().any(|row| matches!(row[column], Value::Int(_) | Value::Float(_)))
 }
 

@@ -63,10 +63,10 @@ fn fill_widest<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
             fill(counter, n, groups)
         }
         if is_x86_feature_detected!("avx512dq") {
-            // SAFETY: the processor has the feature.
+            // SAFETY: `avx512` is safe code that needs only AVX-512DQ, which was just detected.
             return unsafe { avx512(counter, n, groups) };
         } else if is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has the feature.
+            // SAFETY: `avx2` is safe code that needs only AVX2, which was just detected.
             return unsafe { avx2(counter, n, groups) };
         }
     }

@@ -43,7 +43,7 @@ impl Id for u8 {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn matches(self, visitors: &[Self; 16]) -> u16 {
-        // SAFETY: every x86-64 has SSE2, and the load reads exactly the array.
+        // SAFETY: every x86-64 has SSE2, and the load needs no alignment and reads exactly the array.
         unsafe {
             use std::arch::x86_64::*;
             _mm_movemask_epi8(_mm_cmpeq_epi8(
@@ -75,7 +75,7 @@ impl Id for u32 {
     #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn matches(self, visitors: &[Self; 16]) -> u16 {
-        // SAFETY: every x86-64 has SSE2, and the loads read exactly the array.
+        // SAFETY: every x86-64 has SSE2, and the four loads need no alignment and read exactly the array.
         unsafe {
             use std::arch::x86_64::*;
             let four = |at| {

@@ -19,7 +19,7 @@ use clap::ValueEnum;
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
 
 /// The largest fairness bound.
-pub const MAX_BOUND: u64 = 1_000_000_000;
+pub(crate) const MAX_BOUND: u64 = 1_000_000_000;
 
 /// A way to choose each step's visitor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, ValueEnum)]
@@ -49,13 +49,13 @@ impl Scheduler {
     }
 
     /// Whether its runs depend on b.
-    pub fn uses_bound(self) -> bool {
+    pub(crate) fn uses_bound(self) -> bool {
         matches!(self, Self::Worst | Self::Bounded)
     }
 }
 
 /// Refuses a fairness bound that no schedule of `n` processes meets, or that is too large.
-pub fn check_bound(n: usize, b: u64) -> Result<()> {
+pub(crate) fn check_bound(n: usize, b: u64) -> Result<()> {
     if b < n as u64 {
         return Err(usage!("-b {b} is less than -n {n}: the model needs b ≥ n. Use -b {n} or more."));
     }

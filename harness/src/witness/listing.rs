@@ -9,10 +9,10 @@ const COLUMNS: [&str; 6] = ["step", "cardinal", "phase", "moved", "switches", "c
 const PAGE_ROWS: usize = 10_000;
 
 /// Takes some rows, and is told whether they are the last. It breaks if it wants no more.
-pub type Pages<'a> = dyn FnMut(&Table, bool) -> ControlFlow<()> + 'a;
+pub(crate) type Pages<'a> = dyn FnMut(&Table, bool) -> ControlFlow<()> + 'a;
 
 /// The watcher behind `replay --steps`. It hands its rows on in pages, and keeps none.
-pub struct Listing<'a> {
+pub(crate) struct Listing<'a> {
     phases: &'static [&'static str],
     moves_only: bool,
     switches: String,
@@ -23,7 +23,7 @@ pub struct Listing<'a> {
 
 impl<'a> Listing<'a> {
     /// Lists the steps of `n` processes, or only their moves, under a protocol with these `phases`.
-    pub fn new(
+    pub(crate) fn new(
         n: usize,
         phases: &'static [&'static str],
         moves_only: bool,
@@ -35,7 +35,7 @@ impl<'a> Listing<'a> {
     }
 
     /// Hands on the last page, which is empty only if it is also the first.
-    pub fn finish(mut self) {
+    pub(crate) fn finish(mut self) {
         self.turn_page(true);
     }
 

@@ -11,7 +11,7 @@ mod replay;
 
 pub use crate::run::{Schedule, Shows, Witness};
 pub use grid::{Cell, Column, Grid};
-pub use listing::{Listing, Pages};
+pub(crate) use listing::Listing;
 pub use machine::{Machine, Runnable};
 pub use player::{Replay, Stretch};
 pub use replay::{Watcher, replay, replay_watched};

@@ -8,7 +8,7 @@ pub mod coin;
 pub mod commission;
 
 /// The author of the paper that compares the commission with coin flips.
-pub const SOURCE: &str = "Bhute";
+const SOURCE: &str = "Bhute";
 
 /// All that a node can do to the world.
 pub trait Link<M> {

@@ -8,7 +8,7 @@ pub mod window;
 use crate::{About, Claims, Formula, papers};
 
 /// What stands in place of a paper's authors.
-pub const SOURCE: &str = "Conclave (not the paper's)";
+const SOURCE: &str = "Conclave (not the paper's)";
 
 /// The paper's lower bound is about every protocol, so it is held against these too.
 const fn about(name: &'static str, summary: &'static str, growth: (&'static str, Formula)) -> About {

@@ -75,7 +75,7 @@ impl Cheating {
     }
 
     /// The outcome that settles [`invisible`](Self::invisible): the first that gives him away, or else his gain.
-    pub fn telling_outcome(&self) -> Option<Outcome> {
+    pub(crate) fn telling_outcome(&self) -> Option<Outcome> {
         Outcome::EXPOSING.into_iter().chain([Outcome::Gain]).find(|&outcome| self.failure(outcome).is_some())
     }
 

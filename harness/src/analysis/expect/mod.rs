@@ -20,7 +20,7 @@ use std::collections::VecDeque;
 use uniform::Uniform;
 
 /// The most states of a chain under `bounded` that are worth building beside a sample.
-pub const QUICK_STATES: u64 = 1_000_000;
+const QUICK_STATES: u64 = 1_000_000;
 
 /// The most states of any chain under `bounded`.
 pub const MAX_STATES: u64 = 8_000_000;

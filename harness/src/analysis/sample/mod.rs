@@ -14,7 +14,8 @@ mod tally;
 mod uniform;
 mod watch;
 
-pub use plan::{MAX_CAP, MAX_RUNS, Plan, Until, parse_confidence, parse_precision};
+pub(crate) use plan::MAX_RUNS;
+pub use plan::{Plan, Until, parse_confidence, parse_precision};
 pub use runner::Sampled;
 pub use simulation::Given;
 pub use tally::critical_value;
@@ -27,6 +28,7 @@ use crate::witness::Witness;
 use crate::{Entry, Error, Family, Kind, Progress, Result};
 use batches::{Source, Worker};
 use pace::Pace;
+use plan::MAX_CAP;
 use rand::{Rng, SeedableRng};
 use simulation::Simulation;
 

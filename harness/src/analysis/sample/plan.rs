@@ -6,10 +6,10 @@ use crate::schedule::Scheduler;
 use std::ops::RangeInclusive;
 
 /// The most runs in one sample.
-pub const MAX_RUNS: u64 = 10_000_000_000;
+pub(crate) const MAX_RUNS: u64 = 10_000_000_000;
 
 /// The largest cap. Every length below it is exact as a JSON number.
-pub const MAX_CAP: u64 = 1 << 53;
+pub(super) const MAX_CAP: u64 = 1 << 53;
 
 const CONFIDENCE_LEVELS: RangeInclusive<f64> = 0.5..=0.999_999;
 

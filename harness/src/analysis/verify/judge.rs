@@ -162,7 +162,7 @@ impl Judge<'_> {
 }
 
 /// A witness's start and schedule on one line, such as `intentions 011, switches 00, schedule 0101`.
-pub fn spell(witness: &Witness) -> String {
+pub(crate) fn spell(witness: &Witness) -> String {
     let digits = |values: &[u32]| {
         let separator = if witness.n > 10 || values.iter().any(|&value| value > 9) { " " } else { "" };
         values.iter().map(u32::to_string).collect::<Vec<_>>().join(separator)

@@ -12,7 +12,7 @@ mod search;
 mod survey;
 mod view;
 
-pub use judge::spell;
+pub(crate) use judge::spell;
 pub use model::Verified;
 pub use plan::Limits;
 

@@ -17,11 +17,11 @@ use std::sync::Arc;
 const VERSION: u64 = 1;
 
 /// The most processes.
-pub const MAX_PROCESSES: usize = 1_000_000;
+const MAX_PROCESSES: usize = 1_000_000;
 /// The most kinds of resource.
-pub const MAX_RESOURCES: usize = 1_000;
+const MAX_RESOURCES: usize = 1_000;
 /// The most events.
-pub const MAX_EVENTS: usize = 100_000;
+const MAX_EVENTS: usize = 100_000;
 
 /// A scenario whose amounts fit together and whose events are all possible.
 /// [`Display`](std::fmt::Display) writes its file.
@@ -51,7 +51,7 @@ impl Scenario {
     }
 
     /// An event in a few words, such as `crash P1`.
-    pub fn describe(&self, event: &Event) -> String {
+    pub(crate) fn describe(&self, event: &Event) -> String {
         match event.action.parts() {
             (key @ "alarm", &[process]) => format!("{key} by {}", self.names[process]),
             (key, &[process]) => format!("{key} {}", self.names[process]),

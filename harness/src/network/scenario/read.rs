@@ -29,7 +29,7 @@ impl Scenario {
     /// Reads `text`, which errors call `file`.
     pub fn parse(text: &str, file: &str) -> Result<Self> {
         read(text).map_err(|Fault { at, what }| {
-            let line = input::line_of(&text, at);
+            let line = input::line_of(text, at);
             usage!("{file}, line {line}: {what}")
         })
     }

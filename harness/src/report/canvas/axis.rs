@@ -11,7 +11,7 @@ const MARGIN: f64 = 0.05;
 
 /// How values are spread along an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scale {
+pub(crate) enum Scale {
     /// Logarithmic if all values are positive and far apart, and otherwise linear.
     Auto,
     /// Linear.
@@ -22,7 +22,7 @@ pub enum Scale {
 
 /// A finite range that is never empty, with labelled ticks. `build_cartesian_2d` takes it as it is.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Axis {
+pub(crate) struct Axis {
     /// The two ends, as powers of ten if the axis is logarithmic.
     ends: (f64, f64),
     logarithmic: bool,
@@ -31,7 +31,7 @@ pub struct Axis {
 
 impl Axis {
     /// The axis that shows all finite `values`, however few or alike. Whole values get whole ticks.
-    pub fn over(values: impl IntoIterator<Item = f64>, scale: Scale) -> Self {
+    pub(crate) fn over(values: impl IntoIterator<Item = f64>, scale: Scale) -> Self {
         let zero = (scale == Scale::FromZero).then_some(0.0);
         // The limit keeps the margins finite.
         let finite = values.into_iter().chain(zero).filter(|v| v.is_finite()).map(|v| v.clamp(-1e307, 1e307));
@@ -51,19 +51,19 @@ impl Axis {
     }
 
     /// Equal slots, with slot i around the value i, and a label on at most `room` of them.
-    pub fn slots(labels: &[String], room: usize) -> Self {
+    pub(crate) fn slots(labels: &[String], room: usize) -> Self {
         let every = labels.len().div_ceil(room.max(1)).max(1);
         let ticks = labels.iter().enumerate().step_by(every).map(|(at, label)| (at as f64, label.clone()));
         Self { ends: (-0.5, labels.len().max(1) as f64 - 0.5), logarithmic: false, ticks: ticks.collect() }
     }
 
     /// Whether equal distances are equal ratios.
-    pub fn is_logarithmic(&self) -> bool {
+    pub(crate) fn is_logarithmic(&self) -> bool {
         self.logarithmic
     }
 
     /// The ticks' labels, in order.
-    pub fn labels(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn labels(&self) -> impl Iterator<Item = &str> {
         self.ticks.iter().map(|(_, label)| label.as_str())
     }
 }

@@ -3,7 +3,7 @@
 mod axis;
 mod raster;
 
-pub use axis::{Axis, Scale};
+pub(crate) use axis::{Axis, Scale};
 
 use crate::error::usage;
 use crate::{Error, Result};
@@ -12,10 +12,10 @@ use plotters::prelude::*;
 use std::{path::Path, sync::Once};
 
 /// The name of the one font. Its licence is `LICENSE-DejaVu`.
-pub const FONT: &str = "DejaVu Sans";
+pub(crate) const FONT: &str = "DejaVu Sans";
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart.
-pub const PALETTE: [RGBColor; 8] = [
+pub(crate) const PALETTE: [RGBColor; 8] = [
     RGBColor(0, 114, 178),
     RGBColor(213, 94, 0),
     RGBColor(0, 158, 115),
@@ -27,10 +27,10 @@ pub const PALETTE: [RGBColor; 8] = [
 ];
 
 /// The result of drawing on a backend.
-pub type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+pub(crate) type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
 
 /// Something that can be drawn.
-pub trait Picture {
+pub(crate) trait Picture {
     /// Its width and height at scale 1.
     fn size(&self) -> (u32, u32);
 
@@ -39,7 +39,7 @@ pub trait Picture {
 }
 
 /// The one font, at this size.
-pub fn font(size: u32) -> FontDesc<'static> {
+pub(crate) fn font(size: u32) -> FontDesc<'static> {
     static REGISTER: Once = Once::new();
     REGISTER.call_once(|| {
         let registered = plotters::style::register_font(FONT, FontStyle::Normal, dejavu::sans::regular());
@@ -49,12 +49,12 @@ pub fn font(size: u32) -> FontDesc<'static> {
 }
 
 /// The width that is enough for `text` in the font of this size.
-pub fn text_width(text: &str, size: u32) -> u32 {
+pub(crate) fn text_width(text: &str, size: u32) -> u32 {
     font(size).box_size(text).map_or(0, |(width, _)| width)
 }
 
 /// The picture as SVG.
-pub fn svg(picture: &impl Picture) -> Result<String> {
+pub(crate) fn svg(picture: &impl Picture) -> Result<String> {
     let mut text = String::new();
     paint(picture, SVGBackend::with_string(&mut text, picture.size()), 1)?;
     // Attributes that only repeat SVG's defaults are a quarter of the file.
@@ -65,7 +65,7 @@ pub fn svg(picture: &impl Picture) -> Result<String> {
 }
 
 /// The picture as PNG, at twice its size.
-pub fn png(picture: &impl Picture) -> Result<Vec<u8>> {
+pub(crate) fn png(picture: &impl Picture) -> Result<Vec<u8>> {
     let (width, height) = (2 * picture.size().0, 2 * picture.size().1);
     let mut pixels = vec![0; 3 * width as usize * height as usize];
     paint(picture, raster::Raster::new(&mut pixels, (width, height)), 2)?;
@@ -80,7 +80,7 @@ pub fn png(picture: &impl Picture) -> Result<Vec<u8>> {
 }
 
 /// Refuses a file name that ends in neither `.svg` nor `.png`. Returns whether it is SVG.
-pub fn check_name(path: &Path) -> Result<bool> {
+pub(crate) fn check_name(path: &Path) -> Result<bool> {
     match path.extension().map(|ending| ending.to_ascii_lowercase()) {
         Some(ending) if ending == "svg" || ending == "png" => Ok(ending == "svg"),
         _ => Err(usage!("cannot draw {}: the name must end in .svg or .png.", path.display())),
@@ -88,7 +88,7 @@ pub fn check_name(path: &Path) -> Result<bool> {
 }
 
 /// Writes the picture in the format that the file's name ends in.
-pub fn save(picture: &impl Picture, path: &Path) -> Result<()> {
+pub(crate) fn save(picture: &impl Picture, path: &Path) -> Result<()> {
     let bytes = if check_name(path)? { svg(picture)?.into_bytes() } else { png(picture)? };
     crate::output::write(path, &bytes)
 }

@@ -21,7 +21,7 @@ use std::{fs, path::Path};
 pub(crate) use readme::markdown;
 
 /// The name of the page.
-pub const PAGE: &str = "index.html";
+pub(crate) const PAGE: &str = "index.html";
 
 /// The formats in which each section is written, with their files' endings.
 const SECTION_FORMATS: [(Format, &str); 3] =
