@@ -6,6 +6,7 @@
 
 use super::system::System;
 use crate::Progress;
+use crate::analysis::components::{Component, Components, Explorer};
 use crate::figures::Expectation;
 
 /// The digits that survive rounding errors in all but the longest chains.
@@ -48,12 +49,12 @@ pub(super) fn solve(
     progress: &dyn Progress,
 ) -> Result<Expectation, Unsolved> {
     let unsolved = Moments { mean: -1.0, variance: 0.0 };
-    let (remaining, marks) = (vec![unsolved; chain.len()], vec![0; chain.len()]);
-    let mut solver = Solver { chain, remaining, marks, edges: Vec::new(), progress };
+    let (remaining, mut components) = (vec![unsolved; chain.len()], Components::among(chain.len()));
+    let mut solver = Solver { chain, remaining, edges: Vec::new(), progress };
     // States are numbered as they were found, so from the back most lead only to solved ones.
     for state in (0..chain.len() as u32).rev() {
         if !solver.is_solved(state) && !solver.solve_alone(state)? {
-            solver.search(state)?;
+            components.search(state, &mut solver)?;
         }
         if state % (1 << 20) == 1 << 19 {
             progress.status(&format!("solving: {state} states to go"));
@@ -85,8 +86,6 @@ struct Solver<'a> {
     chain: &'a dyn Chain,
     /// The steps from each state to the end. The mean is negative until they are known.
     remaining: Vec<Moments>,
-    /// For a state on the search's stack, 1 more than its place there.
-    marks: Vec<u32>,
     edges: Vec<Edge>,
     progress: &'a dyn Progress,
 }
@@ -120,43 +119,8 @@ impl Solver<'_> {
         Ok(true)
     }
 
-    /// Solves all that `root` leads to, finding components by Tarjan's depth-first search.
-    fn search(&mut self, root: u32) -> Result<(), Unsolved> {
-        // Each open state, its next edge, and the lowest mark that it is known to reach.
-        let (mut path, mut stack) = (vec![(root, 0, 1)], vec![root]);
-        self.marks[root as usize] = 1;
-        while let Some((state, next, mut low)) = path.pop() {
-            self.load(state);
-            let mut fresh = None;
-            for (index, edge) in self.edges.iter().enumerate().skip(next) {
-                match self.marks[edge.target as usize] {
-                    _ if self.is_solved(edge.target) => {}
-                    0 => {
-                        fresh = Some((index, edge.target));
-                        break;
-                    }
-                    mark => low = low.min(mark),
-                }
-            }
-            if let Some((index, target)) = fresh {
-                stack.push(target);
-                self.marks[target as usize] = stack.len() as u32;
-                path.extend([(state, index + 1, low), (target, 0, stack.len() as u32)]);
-            } else if low == self.marks[state as usize] {
-                let component = &stack[low as usize - 1..];
-                if component.len() > 1 || !self.solve_alone(state)? {
-                    self.solve_component(component, low)?;
-                }
-                stack.truncate(low as usize - 1);
-            } else if let Some((_, _, above)) = path.last_mut() {
-                *above = low.min(*above);
-            }
-        }
-        Ok(())
-    }
-
-    /// Solves states that all lead to one another, and whose marks count up from `first_mark`.
-    fn solve_component(&mut self, states: &[u32], first_mark: u32) -> Result<(), Unsolved> {
+    fn solve_component(&mut self, component: &Component) -> Result<(), Unsolved> {
+        let states = component.members;
         let (mut system, mut means) = (System::default(), Vec::new());
         for &state in states {
             let mut constant = self.load(state).mean;
@@ -164,11 +128,11 @@ impl Solver<'_> {
             let (mut inside, mut exit) = (Vec::new(), 0.0);
             for edge in &self.edges {
                 let chance = f64::from(edge.weight) / total;
-                if self.is_solved(edge.target) {
+                if let Some(place) = component.place(edge.target) {
+                    inside.push((place, chance));
+                } else {
                     exit += chance;
                     constant += chance * self.remaining[edge.target as usize].mean;
-                } else {
-                    inside.push((self.marks[edge.target as usize] - first_mark, chance));
                 }
             }
             system.push(inside, exit);
@@ -189,5 +153,21 @@ impl Solver<'_> {
             self.remaining[state as usize].variance = variance;
         }
         Ok(())
+    }
+}
+
+impl Explorer for Solver<'_> {
+    type Stop = Unsolved;
+
+    fn targets(&mut self, state: u32) -> impl Iterator<Item = Option<u32>> {
+        self.load(state);
+        self.edges.iter().map(|edge| (!self.is_solved(edge.target)).then_some(edge.target))
+    }
+
+    fn found(&mut self, component: Component) -> Result<(), Unsolved> {
+        match *component.members {
+            [state] if self.solve_alone(state)? => Ok(()),
+            _ => self.solve_component(&component),
+        }
     }
 }

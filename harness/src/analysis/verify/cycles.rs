@@ -4,89 +4,47 @@
 //! every process has a visit. An idle visit counts, so a deadlock is such a component of one state.
 
 use super::search::Graph;
+use crate::analysis::components::{Component, Components, Explorer};
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
+use std::convert::Infallible;
 
 /// The fair component that holds the earliest state, with that state first.
 pub(super) fn first_trap(graph: &Graph) -> Option<Vec<u32>> {
-    let mut components = Components { graph, marks: Vec::new(), open: Vec::new(), trap: None };
+    let (mut components, mut traps) = (Components::among(graph.len()), Traps { graph, first: None });
     for node in 0..graph.len() as u32 {
         // Every cycle but an idle visit has a step to an earlier state, which spares most starts.
         let next = graph.successors(node);
         if next.iter().any(|&next| next < node) || (!next.is_empty() && next.iter().all(|&next| next == node))
         {
-            components.explore(node);
+            let Ok(()) = components.search(node, &mut traps);
         }
     }
-    components.trap
+    traps.first
 }
 
-const UNSEEN: u32 = 0;
-const CLOSED: u32 = u32::MAX;
-
-/// Tarjan's algorithm, without recursion.
-struct Components<'a> {
+/// Keeps the earliest fair component.
+struct Traps<'a> {
     graph: &'a Graph,
-    /// For a state in `open`, its position there counted from 1.
-    marks: Vec<u32>,
-    open: Vec<u32>,
-    trap: Option<Vec<u32>>,
+    first: Option<Vec<u32>>,
 }
 
-struct Frame {
-    node: u32,
-    tried: u32,
-    /// The least mark that it is known to reach.
-    low: u32,
-}
+impl Explorer for Traps<'_> {
+    type Stop = Infallible;
 
-impl Components<'_> {
-    fn explore(&mut self, root: u32) {
-        self.marks.resize(self.graph.len(), UNSEEN);
-        if self.marks[root as usize] != UNSEEN {
-            return;
-        }
-        let mut path = vec![self.enter(root)];
-        while let Some(frame) = path.last_mut() {
-            if let Some(&next) = self.graph.successors(frame.node).get(frame.tried as usize) {
-                frame.tried += 1;
-                match self.marks[next as usize] {
-                    UNSEEN => path.push(self.enter(next)),
-                    mark => frame.low = frame.low.min(mark),
-                }
-                continue;
-            }
-            let low = frame.low;
-            if low == self.marks[frame.node as usize] {
-                self.close(low);
-            }
-            path.pop();
-            if let Some(parent) = path.last_mut() {
-                parent.low = parent.low.min(low);
-            }
-        }
+    fn targets(&mut self, node: u32) -> impl Iterator<Item = Option<u32>> {
+        self.graph.successors(node).iter().copied().map(Some)
     }
 
-    fn enter(&mut self, node: u32) -> Frame {
-        self.open.push(node);
-        let mark = self.open.len() as u32;
-        self.marks[node as usize] = mark;
-        Frame { node, tried: 0, low: mark }
-    }
-
-    /// Closes the component of the open states from mark `first` on.
-    fn close(&mut self, first: u32) {
-        let members = &mut self.open[first as usize - 1..];
-        let is_member = |node: &u32| (first..CLOSED).contains(&self.marks[*node as usize]);
-        let stays =
-            |who| members.iter().any(|&node| self.graph.successors(node).get(who).is_some_and(is_member));
-        if (0..self.graph.n).all(stays) {
-            members.sort_unstable();
-            if self.trap.as_ref().is_none_or(|trap| members[0] < trap[0]) {
-                self.trap = Some(members.to_vec());
-            }
+    fn found(&mut self, component: Component) -> Result<(), Infallible> {
+        let (graph, members) = (self.graph, component.members);
+        let is_member = |&node: &u32| component.place(node).is_some();
+        let stays = |who| members.iter().any(|&node| graph.successors(node).get(who).is_some_and(is_member));
+        let is_earlier = |trap: &Vec<u32>| members.iter().any(|&node| node < trap[0]);
+        if (0..graph.n).all(stays) && self.first.as_ref().is_none_or(is_earlier) {
+            self.first.insert(members.to_vec()).sort_unstable();
         }
-        self.open.drain(first as usize - 1..).for_each(|node| self.marks[node as usize] = CLOSED);
+        Ok(())
     }
 }
 
