@@ -3,7 +3,7 @@
 use crate::Progress;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 const QUIET: Duration = Duration::from_secs(1);
@@ -11,41 +11,53 @@ const REDRAW: Duration = Duration::from_millis(100);
 /// A log file gets a line now and then in place of a bar.
 const LOG_EVERY: Duration = Duration::from_secs(5);
 
-pub(super) struct Meter(Mutex<Display>);
+/// A thread of its own draws the latest news, so that work which sends none for a while still shows.
+pub(super) struct Meter(Arc<Mutex<Display>>);
 
+#[derive(Default)]
 struct Display {
-    next: Instant,
     text: String,
     count: Option<(u64, u64)>,
     bar: Option<ProgressBar>,
+    /// Results are being printed, so nothing is drawn until there is news again.
+    paused: bool,
 }
 
 impl Meter {
     pub(super) fn new() -> Self {
-        Self(Mutex::new(Display {
-            next: Instant::now() + QUIET,
-            text: String::new(),
-            count: None,
-            bar: None,
-        }))
+        let display = Arc::new(Mutex::new(Display::default()));
+        let (watched, began) = (Arc::downgrade(&display), Instant::now());
+        // Without the thread there is no progress, and nothing worse.
+        let _ = std::thread::Builder::new().spawn(move || {
+            let on_terminal = io::stderr().is_terminal();
+            std::thread::sleep(QUIET);
+            while let Some(display) = watched.upgrade() {
+                lock(&display).draw(on_terminal, began.elapsed());
+                drop(display);
+                std::thread::sleep(if on_terminal { REDRAW } else { LOG_EVERY });
+            }
+        });
+        Self(display)
     }
 
     pub(super) fn clear(&self) {
-        if let Some(bar) = self.display().bar.take() {
+        let mut display = lock(&self.0);
+        display.paused = true;
+        if let Some(bar) = display.bar.take() {
             bar.finish_and_clear();
         }
     }
 
     pub(super) fn line(&self, text: &str) {
-        match &self.display().bar {
+        match &lock(&self.0).bar {
             Some(bar) => bar.suspend(|| say(text)),
             None => say(text),
         }
     }
+}
 
-    fn display(&self) -> MutexGuard<'_, Display> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+fn lock(display: &Mutex<Display>) -> MutexGuard<'_, Display> {
+    display.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Drop for Meter {
@@ -56,15 +68,14 @@ impl Drop for Meter {
 
 impl Progress for Meter {
     fn status(&self, text: &str) {
-        let mut display = self.display();
+        let mut display = lock(&self.0);
         text.clone_into(&mut display.text);
-        display.refresh();
+        display.paused = false;
     }
 
     fn advance(&self, done: u64, total: u64) {
-        let mut display = self.display();
-        display.count = (done < total).then_some((done, total));
-        display.refresh();
+        let mut display = lock(&self.0);
+        (display.count, display.paused) = ((done < total).then_some((done, total)), false);
     }
 
     fn note(&self, text: &str) {
@@ -73,32 +84,28 @@ impl Progress for Meter {
 }
 
 impl Display {
-    fn refresh(&mut self) {
-        let now = Instant::now();
-        if now < self.next {
+    fn draw(&mut self, on_terminal: bool, elapsed: Duration) {
+        if self.paused {
             return;
         }
-        if !io::stderr().is_terminal() {
-            self.next = now + LOG_EVERY;
+        let seconds = format!("{} s", elapsed.as_secs());
+        if !on_terminal {
             let count = self.count.map_or(String::new(), |(done, total)| format!("[{done}/{total}] "));
-            return say(&format!("working: {count}{}", self.text));
+            return say(format!("working, {seconds}: {count}{}", self.text).trim_end_matches([' ', ':']));
         }
-        self.next = now + REDRAW;
-        let bar = self.bar.get_or_insert_with(|| {
-            let bar = ProgressBar::no_length();
-            bar.enable_steady_tick(REDRAW);
-            bar
-        });
+        let bar = self.bar.get_or_insert_with(ProgressBar::no_length);
         let template = match self.count {
             Some((done, total)) => {
                 bar.set_length(total);
                 bar.set_position(done);
-                "{spinner} {elapsed} [{bar:24}] {pos}/{len} {wide_msg}"
+                "{spinner} {prefix} [{bar:24}] {pos}/{len} {wide_msg}"
             }
-            None => "{spinner} {elapsed} {wide_msg}",
+            None => "{spinner} {prefix} {wide_msg}",
         };
         bar.set_style(ProgressStyle::with_template(template).expect("the templates are valid"));
+        bar.set_prefix(seconds);
         bar.set_message(self.text.clone());
+        bar.tick();
     }
 }
 

@@ -88,7 +88,8 @@ pub fn main(catalog: Catalog) -> ExitCode {
     use clap::{CommandFactory, FromArgMatches};
     // `-n -3` should be a bad value of -n, not an unknown flag.
     let parser = Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true));
-    let cli = Cli::from_arg_matches(&parser.get_matches()).unwrap_or_else(|error| error.exit());
+    let cli = parser.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = cli.unwrap_or_else(|error| with_cure(error).exit());
     let context = Context::new(catalog, cli.format);
     let status = match run(cli, &context) {
         Ok(status) => status,
@@ -105,10 +106,27 @@ pub fn main(catalog: Catalog) -> ExitCode {
     ExitCode::from(status as u8)
 }
 
+/// Adds what to type to the complaint about a bad whole number, whichever flag it was for.
+fn with_cure(mut error: clap::Error) -> clap::Error {
+    use clap::error::{ContextKind, ContextValue};
+    use std::num::{IntErrorKind, ParseIntError};
+    let cure = match std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<ParseIntError>())
+    {
+        Some(cause) if *cause.kind() == IntErrorKind::PosOverflow => "use a smaller number",
+        Some(_) => "use a whole number that is not negative, in digits alone, such as 1000",
+        None => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![cure.into()]));
+    error
+}
+
 fn run(cli: Cli, context: &Context) -> Result<Status> {
-    // Everything stored is safe against a kill, so an interruption has nothing to tidy. These two
+    // Everything stored is safe against a kill, so an interruption has little to tidy. These two
     // calls fail only if the host program has already made its own arrangements.
-    let _ = ctrlc::set_handler(|| std::process::exit(130));
+    let _ = ctrlc::set_handler(|| {
+        crate::output::abandon_drafts();
+        std::process::exit(130)
+    });
     let _ = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
     match cli.command {
         Command::List(args) => list::run(args, context),

@@ -66,6 +66,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     if let Some(path) = &args.diagram {
         canvas::check_name(path)?;
         output::check_writable(path)?;
+        if path
+            .canonicalize()
+            .is_ok_and(|diagram| args.file.canonicalize().is_ok_and(|witness| witness == diagram))
+        {
+            return Err(Error::file(
+                "write",
+                path,
+                "it is the witness itself. Give the diagram its own file.",
+            ));
+        }
     }
     let witness = Witness::load(&args.file)?;
     let family = family(&witness, context).map_err(|cause| Error::file("replay", &args.file, cause))?;

@@ -38,7 +38,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "MILLIONS", default_value_t = Effort::DEFAULT.work)]
     effort: u64,
     /// The memory that graphs and tables may take
-    #[arg(long, value_name = "MIB", default_value_t = Effort::DEFAULT.memory, value_parser = clap::value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "MIB", default_value_t = Effort::DEFAULT.memory, value_parser = clap::value_parser!(u64).range(1..=1 << 30))]
     memory: u64,
 }
 

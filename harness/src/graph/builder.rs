@@ -1,6 +1,6 @@
 //! Explores a protocol breadth first, keeping real states only on the frontier.
 
-use super::cursor::{Cursor, Lens};
+use super::cursor::{Cursor, Lens, Trial};
 use super::{Entrance, EventGraph, Form, Links, Node, Origin, Room};
 use crate::interner::Interner;
 use crate::schedule::Random;
@@ -45,10 +45,10 @@ impl<P: Protocol> Graphed for P {
         room: Room,
         progress: &dyn Progress,
     ) -> Result<(EventGraph, u64)> {
-        let store = Store { n, room, progress, work: 0, next_check: 0, nodes: Nodes::default() };
+        let store = Store { name, n, room, progress, work: 0, next_check: 0, nodes: Nodes::default() };
         let mut builder = Builder { lens: Lens::new(self), queue: VecDeque::new(), key: Vec::new(), store };
         let origins = builder.enter_starts()?;
-        let probes = if self.has_view() { builder.probes(name, &origins)? } else { Vec::new() };
+        let probes = if self.has_view() { builder.probes(&origins)? } else { Vec::new() };
         builder.drain(true)?;
         let Store { nodes: Nodes { forms, links, .. }, work, .. } = builder.store;
         Ok((EventGraph { n, viewed: self.has_view(), origins, forms: forms.into(), links, probes }, work))
@@ -118,7 +118,7 @@ impl<P: Protocol> Builder<'_, P> {
         Ok(origins)
     }
 
-    fn probes(&mut self, name: &str, origins: &[Origin]) -> Result<Vec<(Entrance, Node)>> {
+    fn probes(&mut self, origins: &[Origin]) -> Result<Vec<(Entrance, Node)>> {
         let probe = |seed| {
             let (protocol, n) = (self.lens.protocol, self.store.n);
             let start = seeded_start(protocol.unknowns(), n, seed);
@@ -132,7 +132,7 @@ impl<P: Protocol> Builder<'_, P> {
             {
                 Some(node) => Ok((Entrance { classes: cursor.classes(&mut self.lens), start }, node)),
                 None => Err(super::walk::false_view(
-                    name,
+                    self.store.name,
                     &start,
                     Default::default(),
                     "no representative stands for this start",
@@ -176,17 +176,31 @@ impl<P: Protocol> Builder<'_, P> {
             let last = trials.pop();
             for trial in trials.drain(..) {
                 let mut branch = cursor.clone();
-                form.moves.push(branch.apply(&mut self.lens, trial));
+                self.apply(&mut branch, trial, &mut form)?;
                 targets.push(self.reach(branch, true));
                 self.charge(true)?;
             }
             if let Some(trial) = last {
-                form.moves.push(cursor.apply(&mut self.lens, trial));
+                self.apply(&mut cursor, trial, &mut form)?;
                 targets.push(self.reach(cursor, remember));
                 self.charge(P::VIEW != View::Local)?;
             }
             self.store.nodes.close(&form, &targets);
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn apply(&mut self, cursor: &mut Cursor<P>, trial: Trial<P>, form: &mut Form) -> Result<()> {
+        let step = cursor.apply(&mut self.lens, trial);
+        if P::VIEW == View::Shared && !cursor.follows(form, &step) {
+            let Store { name, n, .. } = self.store;
+            let what = format!(
+                "the view of `{name}` is wrong at n = {n}: a move splits a class of idle processes. `verify` can show how."
+            );
+            return Err(Error::Misbehaved { what, witness: None });
+        }
+        form.moves.push(step);
         Ok(())
     }
 
@@ -204,6 +218,7 @@ impl<P: Protocol> Builder<'_, P> {
 
 /// The part of the builder that knows no protocol's types.
 struct Store<'a> {
+    name: &'a str,
     n: usize,
     room: Room,
     progress: &'a dyn Progress,
@@ -217,7 +232,8 @@ impl Store<'_> {
         self.next_check = self.work + (1 << 14);
         let nodes = &self.nodes;
         let count = nodes.links.len();
-        self.progress.status(&format!("event graph: {count} nodes"));
+        self.progress
+            .status(&format!("event graph: {count} nodes, {} million units of work", self.work / 1_000_000));
         let bytes =
             state_bytes + nodes.keys.bytes() + nodes.form_bytes + nodes.links.bytes() + count * BYTES_A_NODE;
         let limit = if bytes as u64 >> 20 >= self.room.memory || nodes.links.bytes() > Links::MAX_BYTES {

@@ -1,6 +1,6 @@
 //! A real state, with its processes sorted into classes.
 
-use super::Move;
+use super::{Form, Move};
 use crate::{Protocol, State, View};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -138,13 +138,27 @@ impl<P: Protocol> Cursor<P> {
             self.groups.retain(|group| group.count > 0);
             self.join(who, name);
         }
-        let after = |group: &Group| self.place(lens.class(group.first as usize, &self.state));
+        let after = |group: &Group| match P::VIEW {
+            View::Shared => self.place(lens.class(group.first as usize, &self.state)),
+            _ => self.place(group.name),
+        };
         let mut renumbering: SmallVec<[u32; 4]> = before.iter().map(after).collect();
         let stays = |(old, group): (usize, &Group)| group.count == 0 || renumbering[old] == old as u32;
         if before.len() == self.groups.len() && before.iter().enumerate().all(stays) {
             renumbering.clear();
         }
         Move { class, mover: self.place(name), classes_after: self.groups.len() as u32, renumbering }
+    }
+
+    /// Whether the classes are now what `step` makes of `form`'s. A class that splits is not.
+    pub(super) fn follows(&self, form: &Form, step: &Move) -> bool {
+        let mut counts: SmallVec<[u32; 8]> = self.counts().collect();
+        counts[step.mover as usize] -= 1;
+        for (before, after) in form.bystanders(step) {
+            let moved = form.counts[before as usize] - u32::from(before == step.class);
+            counts[after as usize] = counts[after as usize].wrapping_sub(moved);
+        }
+        counts.iter().all(|&count| count == 0)
     }
 
     fn regroup(&mut self, lens: &mut Lens<P>) {

@@ -42,7 +42,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// A few seconds' worth.
+    /// At most about a minute's worth.
     pub const DEFAULT: Self = Self { memory: 900, work: 200 };
 }
 
@@ -89,7 +89,7 @@ impl EventGraph {
             for size in CHECKED_SIZES.into_iter().filter(|&size| size <= n) {
                 check_view(family, size, CHECKED_STATES)?;
             }
-            refuse_if_hopeless(family, n, room)?;
+            foresee(family, n, room, progress)?;
         }
         let (graph, _) = protocol.explore(family.about.name, n, room, progress)?;
         for (seed, (entrance, node)) in graph.probes.iter().enumerate() {
@@ -140,10 +140,12 @@ impl EventGraph {
     }
 }
 
-/// Extrapolates from two small graphs, so that a size far out of reach is refused at once.
-fn refuse_if_hopeless(family: &Family, n: usize, room: Room) -> Result<()> {
+/// Extrapolates from two small graphs, so that a size far out of reach is refused at once, and a
+/// slow one is announced.
+fn foresee(family: &Family, n: usize, room: Room, progress: &dyn Progress) -> Result<()> {
     const SMALL: usize = 64;
     const MARGIN: f64 = 4.0;
+    const SLOW: f64 = 20.0;
     if n < 16 * SMALL {
         return Ok(());
     }
@@ -157,6 +159,11 @@ fn refuse_if_hopeless(family: &Family, n: usize, room: Room) -> Result<()> {
              the limit is {} million.",
             room.work
         )));
+    }
+    if millions > SLOW {
+        progress.note(&format!(
+            "the event graph takes an estimated {millions:.0} million units of work, a few million a second."
+        ));
     }
     Ok(())
 }

@@ -99,7 +99,8 @@ fn bad_usage_names_the_cause() {
         ("worst fast -n 1 -b 4", "-n 2 or more"),
         ("worst fast -n 6 -b 4", "-b 6 or more"),
         ("worst fast -n 6", "Add -b 6"),
-        ("worst fast -n -6 -b 8", "-n"),
+        ("worst fast -n -6 -b 8", "not negative"),
+        ("worst fast -n 6 -b 1,000", "in digits alone"),
         ("worst fast -n 6 -b 99999999999", "above the limit"),
         ("worst fast -n 999999999 -b 999999999", "above this protocol's limit"),
         ("worst two-swich -n 6 -b 6", "Did you mean `two-switch`?"),
@@ -211,4 +212,68 @@ fn a_comparison_gives_what_each_protocol_gives_alone() {
         let replayed = replay(family.at(14).unwrap().as_ref(), &shared.witness().unwrap()).unwrap();
         assert_eq!(Some(replayed.steps), shared.worst.upper(), "{protocol}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn output_goes_through_a_link_and_never_over_its_own_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let [real, link] = ["real.svg", "link"].map(|name| folder.path().join(name));
+    std::os::unix::fs::symlink(&real, &link).unwrap();
+    fails(conclave("worst fast -n 2 -b 2 --witness").arg(&link), 2, "leads nowhere");
+    std::fs::write(&real, "old").unwrap();
+    rows(conclave("worst fast -n 2 -b 2 --witness").arg(&link), 0);
+    assert!(link.is_symlink());
+    fails(conclave("replay").arg(&link).arg("--diagram").arg(&real), 2, "the witness itself");
+    assert_eq!(rows(conclave("replay").arg(&real), 0)[0]["steps"], 8);
+}
+
+/// The processes take turns until this many have been taken. With `SPLITS`, the classes of the
+/// processes from 3 on drift apart for no reason.
+struct Turns<const SPLITS: bool>(usize, u32);
+
+impl<const SPLITS: bool> Protocol for Turns<SPLITS> {
+    type Shared = u32;
+    type Local = ();
+
+    fn initial(&self, _: &Start) -> State<u32, ()> {
+        State { shared: 0, locals: vec![(); self.0] }
+    }
+
+    fn visit(&self, who: usize, (): &mut (), turns: &mut u32) -> Visit {
+        if who != *turns as usize % 2 {
+            return Visit::Idle;
+        }
+        *turns += 1;
+        Visit::Moved
+    }
+
+    fn finished(&self, state: &State<u32, ()>) -> bool {
+        state.shared == self.1
+    }
+
+    const VIEW: View = View::Shared;
+
+    fn class(&self, who: usize, (): &(), turns: &u32) -> u64 {
+        who.min(if SPLITS && *turns > 0 { usize::MAX } else { 2 }) as u64
+    }
+
+    fn scene(&self, state: &State<u32, ()>) -> u64 {
+        state.shared.into()
+    }
+}
+
+#[test]
+fn a_class_that_splits_is_reported() {
+    let family = Family::new(About::new("turns", ""), |n| Turns::<true>(n, 5));
+    let error = worst::steps(&family, 5, 9, &Effort::DEFAULT, &Silent).err().unwrap();
+    assert!(error.to_string().contains("splits a class"), "{error}");
+}
+
+/// The first turn can wait b + 1 steps, and each later one b.
+#[test]
+fn a_graph_with_a_cut_at_every_node_is_exact() {
+    let family = Family::new(About::new("turns", ""), |n| Turns::<false>(n, 40_000));
+    let found = worst::steps(&family, 2, 5, &Effort::DEFAULT, &Silent).unwrap();
+    assert_eq!(found.worst, Worst::Exact(40_000 * 5 + 1));
 }

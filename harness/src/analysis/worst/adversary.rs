@@ -17,6 +17,7 @@ pub(super) struct Script {
 pub(super) struct Play {
     pub(super) script: Script,
     pub(super) steps: u64,
+    pub(super) moves: usize,
     /// The steps in each phase.
     pub(super) phases: Vec<u64>,
     /// The class that moved, wherever more than one could.
@@ -37,14 +38,15 @@ impl Script {
     }
 
     pub(super) fn play(self, segment: &Segment) -> Play {
-        let (mut phases, mut choices) = (Vec::new(), Vec::new());
+        let (mut phases, mut choices, mut moves) = (Vec::new(), Vec::new(), 0);
         let end = self.perform(segment, &mut |call, form, step| {
             let (Call::Each { times, .. } | Call::Again { times }) = call;
             phases.resize(phases.len().max(form.phase as usize + 1), 0);
             phases[form.phase as usize] += times;
+            moves += usize::from(step.is_some());
             choices.extend(step.filter(|_| form.moves.len() > 1).map(|step| step.class));
         });
-        Play { script: self, steps: phases.iter().sum(), phases, choices, end }
+        Play { script: self, steps: phases.iter().sum(), moves, phases, choices, end }
     }
 }
 

@@ -16,6 +16,8 @@ use crate::schedule::check_bound;
 use crate::witness::Witness;
 use crate::{Error, Family, Progress, Result};
 
+const LEAST_GREEDY_WORK: u64 = 1 << 20;
+
 /// The longest run found, as plays of segments, and the ceiling on all runs.
 pub(super) struct Longest {
     segments: Vec<Segment>,
@@ -114,13 +116,13 @@ pub(super) fn cyclic(subject: &Subject, b: u64, budget: &mut Budget) -> Result<L
         }
     };
     let mut best: Option<Play> = None;
-    budget.lend(budget.left() / 8, 0, |budget| {
-        for opening in Opening::likely(&segment, n, b) {
-            let Some(play) = judge(exhaustive::greedy(&segment, opening, budget))? else { break };
-            best = best.take().filter(|best| best.steps >= play.steps).or(Some(play));
-        }
-        Ok::<_, Error>(())
-    })?;
+    // Even with no effort there must be a run, or there is no lower end.
+    let mut first = Budget::new((budget.left() / 8).max(LEAST_GREEDY_WORK), budget.bytes);
+    for opening in Opening::likely(&segment, n, b) {
+        let Some(play) = judge(exhaustive::greedy(&segment, opening, &mut first))? else { break };
+        best = best.filter(|best| best.steps >= play.steps).or(Some(play));
+    }
+    budget.used += first.used.min(budget.left() / 8);
     let exact = judge(exhaustive::longest(&segment, n, b, budget))?;
     let upper = exact.as_ref().map(|play| play.steps);
     let play = exact

@@ -13,7 +13,7 @@ use super::word::Word;
 
 /// Each search is this many times as wide as the last.
 const WIDENING: usize = 8;
-/// The greedy adversary tries further openings only until it has made about this many choices.
+/// The greedy adversary tries further openings only until it has made about this many moves.
 const MOST_GREEDY_MOVES: usize = 1 << 20;
 
 /// A segment's bracket, kept for another protocol that has the same segment.
@@ -64,7 +64,7 @@ impl<'a> Part<'a> {
         let (mut best, mut effort): (Option<Play>, usize) = (None, 0);
         for opening in Opening::likely(segment, n, b) {
             let play = Script { opening, calls: Vec::new() }.play(segment);
-            effort += n + play.choices.len();
+            effort += n + play.moves;
             best = best.filter(|best| best.steps >= play.steps).or(Some(play));
             if effort > MOST_GREEDY_MOVES || best.as_ref().is_some_and(|best| best.steps == upper) {
                 break;

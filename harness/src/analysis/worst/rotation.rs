@@ -4,12 +4,12 @@ use super::subject::{deadlock, wrong_outcome};
 use crate::witness::{Runnable, Schedule, Shows, Witness};
 use crate::{Result, Visit};
 
-/// The most visits tried, so that the witness is quick to make and to replay.
-const MOST_VISITS: u64 = 20_000_000;
+/// The most work done, so that the run is quick. A visit costs one, and a move more at large n.
+const MOST_WORK: u64 = 20_000_000;
 
 /// Completes `blank` with a b-bounded run in which process 0 takes all the spare steps of each lap.
 pub(super) fn rotation(protocol: &dyn Runnable, blank: Witness, b: u64) -> Result<Witness> {
-    let (mut machine, mut schedule, mut visits) = (protocol.machine(&blank.start), Schedule::default(), 0);
+    let (mut machine, mut schedule, mut work) = (protocol.machine(&blank.start), Schedule::default(), 0);
     let shows = 'run: loop {
         let mut moved = false;
         for who in 0..blank.n {
@@ -18,13 +18,14 @@ pub(super) fn rotation(protocol: &dyn Runnable, blank: Witness, b: u64) -> Resul
                 if machine.finished() {
                     break 'run Shows::Run;
                 }
-                if visits >= MOST_VISITS {
+                if work >= MOST_WORK {
                     break 'run Shows::Prefix("the run was stopped here, unfinished".into());
                 }
                 let idle = machine.visit(who) == Visit::Idle;
                 let times = if idle { left } else { 1 };
                 schedule.push(who, times);
-                (left, moved, visits) = (left - times, moved || !idle, visits + 1);
+                (left, moved, work) =
+                    (left - times, moved || !idle, work + if idle { 1 } else { 1 + blank.n as u64 / 64 });
             }
         }
         if !moved {

@@ -12,6 +12,10 @@ use std::sync::Arc;
 /// The turn of a class that cannot move again in its segment.
 pub(super) const NEVER: u8 = u8::MAX;
 
+/// A cut takes the memory of many nodes, so after this many, no segment is made this short.
+const MANY_CUTS: usize = 1 << 14;
+const SHORT: usize = 256;
+
 /// Part of an event graph, numbered from 0. Moves that leave it lead to [`exit`](Self::exit).
 #[derive(Clone)]
 pub(super) struct Segment {
@@ -86,7 +90,9 @@ fn find_cuts(graph: &EventGraph, order: &[Node], places: &[Node]) -> Vec<(usize,
     let mut cuts = Vec::new();
     for &node in order {
         if places[node as usize] == furthest {
-            cuts.extend(entry.take().map(|entry| (furthest as usize, entry)));
+            let last = cuts.last().map_or(0, |&(place, _)| place);
+            let worth_it = cuts.len() < MANY_CUTS || furthest as usize - last >= SHORT;
+            cuts.extend(entry.take().filter(|_| worth_it).map(|entry| (furthest as usize, entry)));
         }
         for (step, target) in graph.moves(node) {
             let (place, offered) = (places[target as usize], entry_after(graph.form(node), step));
