@@ -4,15 +4,14 @@ use crate::analysis::{sample::Sampled, verify::Verified};
 use crate::error::usage;
 use crate::graph::Graphed;
 use crate::network::Network;
-use crate::witness::Runnable;
-use crate::{About, Protocol, Result, input};
+use crate::{About, Protocol, Result, Sizes, input};
 use std::sync::Arc;
 
 /// The most processes of any shared-memory protocol.
 const MAX_PROCESSES: usize = 100_000;
 
 /// A shared-memory protocol at one size, with its types hidden. Every [`Protocol`] is one.
-pub trait Instance: Runnable + Graphed + Sampled + Verified {}
+pub trait Instance: Graphed + Sampled {}
 
 impl<P: Protocol> Instance for P {}
 
@@ -36,6 +35,22 @@ impl Family {
         Ok((self.build)(n))
     }
 }
+
+macro_rules! sizes_for {
+    ($($analysis:ident),*) => {$(
+        impl Sizes<dyn $analysis> for Family {
+            fn name(&self) -> &'static str {
+                self.about.name
+            }
+
+            fn member(&self, n: usize) -> Result<Box<dyn $analysis>> {
+                Ok(self.at(n)?)
+            }
+        }
+    )*};
+}
+
+sizes_for!(Graphed, Sampled, Verified);
 
 /// How a protocol's processes communicate.
 #[derive(Clone)]

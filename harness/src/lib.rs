@@ -18,6 +18,7 @@ pub mod report;
 pub mod rows;
 mod run;
 pub mod schedule;
+mod sizes;
 pub mod study;
 pub mod witness;
 
@@ -27,3 +28,4 @@ pub use conclave_protocols as protocols;
 pub use conclave_protocols::{About, Claims, Property, Protocol, Start, State, Unknowns, View, Visit};
 pub use error::{Error, Result};
 pub use progress::{Progress, Silent};
+pub use sizes::Sizes;

@@ -28,10 +28,24 @@ impl Entry {
 
     /// A sample of runs.
     pub fn sample(&self, n: usize, plan: &sample::Plan, progress: &dyn Progress) -> Result<sample::Sample> {
+        self.sampler(n, plan, sample::Given::default())?.sample(progress, &mut |_| Ok(()))
+    }
+
+    /// The numbered runs behind a sample, with part of each start `given`.
+    pub fn sampler<'a>(
+        &'a self,
+        n: usize,
+        plan: &'a sample::Plan,
+        given: sample::Given,
+    ) -> Result<sample::Sampler<'a>> {
         self.check_size(n)?;
+        let name = self.about.name;
         match &self.kind {
-            Kind::Shared(family) => sample::steps(family, n, plan, progress),
-            Kind::Messages(network) => sample::messages(self.about.name, network.as_ref(), n, plan, progress),
+            Kind::Shared(family) => sample::Sampler::of_steps(family, n, plan, given),
+            Kind::Messages(_) if given != sample::Given::default() => {
+                Err(usage!("`{name}` passes messages, and has no intentions or switches. Leave them out."))
+            }
+            Kind::Messages(network) => sample::Sampler::of_messages(name, network.as_ref(), n, plan),
         }
     }
 

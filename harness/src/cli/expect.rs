@@ -17,7 +17,7 @@ Examples:
 
 A protocol that may never finish has no mean, and ends with status 1.";
 
-/// Computes the exact mean and standard deviation of a random run's length
+/// Compute the exact mean and standard deviation of a random run's length
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {

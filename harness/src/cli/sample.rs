@@ -77,7 +77,7 @@ impl Point {
 
 type Fields = Vec<(&'static str, Value)>;
 
-/// Estimates the length of a random run: mean, confidence interval and quantiles
+/// Estimate the length of a random run: mean, confidence interval and quantiles
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
@@ -134,7 +134,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let until = args.precision.map_or(Until::Runs(args.runs), Until::Precision);
     let plan = Plan { scheduler, b, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
     let given = Given { intentions: args.intentions.clone(), switches: args.switches.clone() };
-    let sampler = Sampler::new(entry, args.point.n, &plan, given)?;
+    let sampler = entry.sampler(args.point.n, &plan, given)?;
     args.check_files(entry)?;
 
     let faulty = |error| context.keep_evidence(error, args.witness.as_deref());

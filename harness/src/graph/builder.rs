@@ -2,6 +2,7 @@
 
 use super::cursor::{Cursor, Lens, Trial};
 use super::{Entrance, EventGraph, Form, Links, Node, Origin, Room};
+use crate::analysis::verify::Verified;
 use crate::interner::Interner;
 use crate::schedule::Random;
 use crate::{Error, Progress, Protocol, Result, Start, Unknowns, View};
@@ -21,7 +22,7 @@ const BATCH: usize = 4096;
 const BYTES_A_NODE: usize = 11;
 
 /// A protocol whose event graph can be built. Every [`Protocol`] is one.
-pub trait Graphed {
+pub trait Graphed: Verified {
     /// Whether the protocol declares a view.
     fn has_view(&self) -> bool;
 
@@ -166,8 +167,7 @@ impl<P: Protocol> Builder<'_, P> {
             form.counts.clear();
             form.counts.extend(cursor.counts());
             form.moves.clear();
-            (form.phase, form.finished) =
-                (protocol.phase(&cursor.state) as u32, protocol.finished(&cursor.state));
+            form.finished = protocol.finished(&cursor.state);
             targets.clear();
             if !form.finished {
                 cursor.trials(protocol, &mut trials);

@@ -10,8 +10,6 @@ pub struct Form {
     pub counts: SmallVec<[u32; 4]>,
     /// The classes that can move, in order.
     pub moves: SmallVec<[Move; 1]>,
-    /// The phase of the steps taken here.
-    pub phase: u32,
     /// Whether the run is over.
     pub finished: bool,
 }

@@ -21,7 +21,7 @@ pub(crate) use roster::Roster;
 pub(crate) use walk::Walk;
 
 use crate::analysis::verify::check_view;
-use crate::{Error, Family, Progress, Result, Silent, Start};
+use crate::{Error, Progress, Result, Silent, Sizes, Start};
 use std::sync::Arc;
 
 /// A node's number, below [`EventGraph::node_count`].
@@ -83,17 +83,22 @@ pub struct EventGraph {
 impl EventGraph {
     /// Builds the graph of `family` among `n` processes, and checks its view against the real step
     /// function. [`Error::Limit`] means that it does not fit in `room`.
-    pub fn build(family: &Family, n: usize, room: Room, progress: &dyn Progress) -> Result<Self> {
-        let protocol = family.at(n)?;
+    pub fn build(
+        family: &dyn Sizes<dyn Graphed>,
+        n: usize,
+        room: Room,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        let protocol = family.member(n)?;
         if protocol.has_view() {
             for size in CHECKED_SIZES.into_iter().filter(|&size| size <= n) {
-                check_view(family, size, CHECKED_STATES)?;
+                check_view(family.name(), family.member(size)?.as_ref(), size, CHECKED_STATES)?;
             }
             foresee(family, n, room, progress)?;
         }
-        let (graph, _) = protocol.explore(family.about.name, n, room, progress)?;
+        let (graph, _) = protocol.explore(family.name(), n, room, progress)?;
         for (seed, (entrance, node)) in graph.probes.iter().enumerate() {
-            Walk::spot_check(family.about.name, protocol.as_ref(), &graph, entrance, *node, seed as u64)?;
+            Walk::spot_check(family.name(), protocol.as_ref(), &graph, entrance, *node, seed as u64)?;
         }
         Ok(graph)
     }
@@ -142,7 +147,7 @@ impl EventGraph {
 
 /// Extrapolates from two small graphs, so that a size far out of reach is refused at once, and a
 /// slow one is announced.
-fn foresee(family: &Family, n: usize, room: Room, progress: &dyn Progress) -> Result<()> {
+fn foresee(family: &dyn Sizes<dyn Graphed>, n: usize, room: Room, progress: &dyn Progress) -> Result<()> {
     const SMALL: usize = 64;
     const MARGIN: f64 = 4.0;
     const SLOW: f64 = 20.0;
@@ -150,7 +155,7 @@ fn foresee(family: &Family, n: usize, room: Room, progress: &dyn Progress) -> Re
         return Ok(());
     }
     let work =
-        |size| Ok::<_, Error>(family.at(size)?.explore(family.about.name, size, room, &Silent)?.1 as f64);
+        |size| Ok::<_, Error>(family.member(size)?.explore(family.name(), size, room, &Silent)?.1 as f64);
     let (small, double) = (work(SMALL)?, work(2 * SMALL)?);
     let millions = small * (double / small).powf((n as f64 / SMALL as f64).log2()) / 1e6;
     if millions > MARGIN * room.work as f64 {

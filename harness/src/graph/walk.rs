@@ -123,7 +123,6 @@ pub(super) fn false_view(name: &str, start: &Start, schedule: Schedule, mismatch
     let (n, steps) = (start.intentions.len(), schedule.steps());
     let what = format!("the view of `{name}` is wrong at n = {n}, after {steps} steps: {mismatch}");
     let shows = Shows::Prefix(format!("a false view: {mismatch}"));
-    let witness =
-        Witness { protocol: name.into(), cheater: None, n, b: None, start: start.clone(), schedule, shows };
+    let witness = Witness::new(name, start.clone(), schedule, shows);
     Error::Misbehaved { what, witness: Some(Box::new(witness)) }
 }

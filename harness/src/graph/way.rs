@@ -1,7 +1,7 @@
 //! The shortest real run to a node, as evidence of what is there.
 
+use super::Graphed;
 use super::{EventGraph, Node, Walk};
-use crate::Instance;
 use crate::witness::{Shows, Witness};
 use std::collections::VecDeque;
 
@@ -11,7 +11,7 @@ impl EventGraph {
         &self,
         wanted: impl Fn(Node) -> bool,
         name: &str,
-        protocol: &dyn Instance,
+        protocol: &dyn Graphed,
         shows: Shows,
     ) -> Witness {
         let mut before = vec![Node::MAX; self.node_count()];
@@ -38,14 +38,6 @@ impl EventGraph {
             self.origins.iter().find(|origin| origin.node == node).expect("the way begins at an origin");
         let entrance = protocol.entrance(self.n, origin);
         let schedule = Walk::new(name, protocol, self, &entrance, node).moves(|_| moves.pop());
-        Witness {
-            protocol: name.into(),
-            cheater: None,
-            n: self.n,
-            b: None,
-            start: entrance.start,
-            schedule,
-            shows,
-        }
+        Witness::new(name, entrance.start, schedule, shows)
     }
 }

@@ -47,9 +47,7 @@ fn tight_points_are_exact_far_beyond_exhaustive_search() {
     for n in [13, 17, 20, 33] {
         assert!(find("two-switch", n, n as u64, Effort::DEFAULT).worst.is_exact(), "{n}");
     }
-    let finding = find("cheat-resistant", 20, 20, Effort::DEFAULT);
-    assert!(finding.worst.is_exact());
-    assert_eq!(Some(finding.phases.iter().map(|phase| phase.1).sum()), finding.worst.lower());
+    assert!(find("cheat-resistant", 20, 20, Effort::DEFAULT).worst.is_exact());
 }
 
 #[test]

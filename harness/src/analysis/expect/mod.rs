@@ -9,14 +9,13 @@ mod uniform;
 
 use crate::error::usage;
 use crate::figures::Expectation;
-use crate::graph::{EventGraph, Node, Room, Walk};
+use crate::graph::Graphed;
+use crate::graph::{EventGraph, Node, Room};
 use crate::schedule::{Scheduler, check_bound};
-use crate::witness::{Shows, Witness};
-use crate::{Error, Family, Progress, Result};
+use crate::witness::Shows;
+use crate::{Error, Progress, Result, Sizes};
 use bounded::Bounded;
 use chain::Unsolved;
-use rustc_hash::FxHashMap;
-use std::collections::VecDeque;
 use uniform::Uniform;
 
 /// The most states of a chain under `bounded` that are worth building beside a sample.
@@ -30,7 +29,7 @@ pub const MAX_STATES: u64 = 8_000_000;
 /// [`Error::Limit`] means that the point has no exact answer within reach, and
 /// [`Error::Misbehaved`] that a run may never finish.
 pub fn steps(
-    family: &Family,
+    family: &dyn Sizes<dyn Graphed>,
     n: usize,
     scheduler: Scheduler,
     b: Option<u64>,
@@ -41,7 +40,7 @@ pub fn steps(
 
 /// [`steps`], with room for this many states under `bounded`.
 pub fn steps_within(
-    family: &Family,
+    family: &dyn Sizes<dyn Graphed>,
     n: usize,
     scheduler: Scheduler,
     b: Option<u64>,
@@ -80,12 +79,12 @@ pub fn steps_within(
 
 fn explain(
     unsolved: Unsolved,
-    family: &Family,
+    family: &dyn Sizes<dyn Graphed>,
     graph: &EventGraph,
     scheduler: Scheduler,
     node_of: impl Fn(u32) -> Node,
 ) -> Error {
-    let (name, n) = (family.about.name, graph.n);
+    let (name, n) = (family.name(), graph.n);
     match unsolved {
         Unsolved::TooHard(states) => Error::Limit(format!(
             "at n = {n}, {states} states of `{name}` all lead to one another, and their equations were not \
@@ -103,30 +102,11 @@ fn explain(
                 scheduler.name()
             );
             let shows = if deadlock { Shows::Deadlock } else { Shows::Prefix(what.clone()) };
-            Error::Misbehaved { what, witness: way_to(node, family, graph, shows).map(Box::new) }
+            let witness = family
+                .member(n)
+                .ok()
+                .map(|protocol| graph.way_to(|at| at == node, name, protocol.as_ref(), shows));
+            Error::Misbehaved { what, witness: witness.map(Box::new) }
         }
     }
-}
-
-/// A run with the fewest moves to `goal`.
-fn way_to(goal: Node, family: &Family, graph: &EventGraph, shows: Shows) -> Option<Witness> {
-    let mut queue: VecDeque<Node> = graph.origins.iter().map(|origin| origin.node).collect();
-    let mut reached: FxHashMap<Node, Option<(Node, usize)>> =
-        queue.iter().map(|&node| (node, None)).collect();
-    while !reached.contains_key(&goal) {
-        let node = queue.pop_front()?;
-        for (index, (_, target)) in graph.moves(node).enumerate() {
-            reached.entry(target).or_insert_with(|| {
-                queue.push_back(target);
-                Some((node, index))
-            });
-        }
-    }
-    let mut path: Vec<_> = std::iter::successors(reached[&goal], |(node, _)| reached[node]).collect();
-    let first = path.last().map_or(goal, |&(node, _)| node);
-    let protocol = family.at(graph.n).ok()?;
-    let entrance = protocol.entrance(graph.n, graph.origins.iter().find(|origin| origin.node == first)?);
-    let walk = Walk::new(family.about.name, protocol.as_ref(), graph, &entrance, first);
-    let schedule = walk.moves(|_| path.pop().map(|(_, index)| index));
-    Some(Witness::new(family.about.name, entrance.start.clone(), schedule, shows))
 }

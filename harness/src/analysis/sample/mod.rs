@@ -25,7 +25,7 @@ use crate::figures::Estimate;
 use crate::network::Network;
 use crate::schedule::{Random, Scheduler};
 use crate::witness::Witness;
-use crate::{Entry, Error, Family, Kind, Progress, Result};
+use crate::{Error, Progress, Result, Sizes};
 use batches::{Source, Worker};
 use pace::Pace;
 use plan::MAX_CAP;
@@ -59,19 +59,13 @@ pub struct Sample {
 }
 
 /// Samples a protocol over shared memory.
-pub fn steps(family: &Family, n: usize, plan: &Plan, progress: &dyn Progress) -> Result<Sample> {
-    Sampler::of_steps(family, n, plan, Given::default())?.sample(progress, &mut |_| Ok(()))
-}
-
-/// Samples a protocol that passes messages.
-pub fn messages(
-    name: &str,
-    network: &dyn Network,
+pub fn steps(
+    family: &dyn Sizes<dyn Sampled>,
     n: usize,
     plan: &Plan,
     progress: &dyn Progress,
 ) -> Result<Sample> {
-    Sampler::of_messages(name, network, n, plan)?.sample(progress, &mut |_| Ok(()))
+    Sampler::of_steps(family, n, plan, Given::default())?.sample(progress, &mut |_| Ok(()))
 }
 
 /// The numbered runs of one protocol, at one point and with one seed.
@@ -91,29 +85,18 @@ enum Subject<'a> {
 
 impl<'a> Sampler<'a> {
     /// Checks the plan and what is `given`, and runs nothing yet.
-    pub fn new(entry: &'a Entry, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
-        entry.check_size(n)?;
-        match &entry.kind {
-            Kind::Shared(family) => Self::of_steps(family, n, plan, given),
-            Kind::Messages(_) if given != Given::default() => Err(usage!(
-                "`{}` passes messages, and has no intentions or switches. Leave them out.",
-                entry.about.name
-            )),
-            Kind::Messages(network) => Self::of_messages(entry.about.name, network.as_ref(), n, plan),
-        }
-    }
-
-    fn of_steps(family: &Family, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
+    pub fn of_steps(family: &dyn Sizes<dyn Sampled>, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
         plan.check()?;
         let simulation = Simulation::new(family, n, plan, given)?;
         // Far above the n³·log n steps of a protocol that polls everybody about every bit.
         let cap = plan.cap.unwrap_or((200 * (n as u64).pow(3)).clamp(100_000_000, MAX_CAP));
         let b = plan.b.filter(|_| plan.scheduler == Scheduler::Bounded).unwrap_or(0);
-        let key = mix(plan.seed, &[family.about.name, plan.scheduler.name()], &[n as u64, b]);
+        let key = mix(plan.seed, &[family.name(), plan.scheduler.name()], &[n as u64, b]);
         Ok(Self { subject: Subject::Steps(simulation), n, plan, cap, key })
     }
 
-    fn of_messages(name: &str, network: &'a dyn Network, n: usize, plan: &'a Plan) -> Result<Self> {
+    /// The same, for a protocol that passes messages.
+    pub fn of_messages(name: &str, network: &'a dyn Network, n: usize, plan: &'a Plan) -> Result<Self> {
         plan.check()?;
         let (cap, key) = (plan.cap.unwrap_or(DEFAULT_MESSAGE_CAP), mix(plan.seed, &[name], &[n as u64]));
         Ok(Self { subject: Subject::Messages(network), n, plan, cap, key })

@@ -43,7 +43,7 @@ impl<'a> Pace<'a> {
                 .unwrap_or((2, "minutes"));
             self.progress.note(&format!(
                 "at this pace, {total} runs take {amount} {unit} or more. Fewer runs or a smaller n are \
-                 quicker, and `expect` needs no runs."
+                 quicker."
             ));
         }
     }

@@ -2,11 +2,12 @@
 
 use super::listeners::{Listeners, MAX_SIGNALS};
 use crate::schedule::{Block, Id, Random};
+use crate::witness::Runnable;
 use crate::{Property, Protocol, Start, State, Visit};
 use rand::RngExt;
 
 /// A protocol that can be sampled. Every [`Protocol`] is one.
-pub trait Sampled {
+pub trait Sampled: Runnable {
     /// A runner that stands at `start`.
     #[doc(hidden)]
     fn runner(&self, start: &Start) -> Box<dyn Runner + '_>;

@@ -1,5 +1,6 @@
 //! Whole runs of a protocol over shared memory: their starts, their verdicts and their witnesses.
 
+use super::Sampled;
 use super::pace::Pace;
 use super::runner::Runner;
 use super::uniform::{Trace, Uniform};
@@ -8,7 +9,7 @@ use super::{Plan, Run, scheduled};
 use crate::error::usage;
 use crate::schedule::{Random, Scheduler, Visitors, check_bound};
 use crate::witness::{Schedule, Shows, Witness};
-use crate::{Error, Family, Instance, Result, Start, Unknowns, Visit};
+use crate::{Error, Result, Sizes, Start, Unknowns, Visit};
 use rand::{Rng, RngExt, SeedableRng};
 
 /// The longest run that is written out step by step.
@@ -26,7 +27,7 @@ pub struct Given {
 /// What all runs of a sample have in common.
 pub(super) struct Simulation {
     name: &'static str,
-    protocol: Box<dyn Instance>,
+    protocol: Box<dyn Sampled>,
     unknowns: Unknowns,
     n: usize,
     scheduler: Scheduler,
@@ -50,8 +51,8 @@ enum Engine {
 }
 
 impl Simulation {
-    pub(super) fn new(family: &Family, n: usize, plan: &Plan, given: Given) -> Result<Self> {
-        let protocol = family.at(n)?;
+    pub(super) fn new(family: &dyn Sizes<dyn Sampled>, n: usize, plan: &Plan, given: Given) -> Result<Self> {
+        let protocol = family.member(n)?;
         plan.b.map_or(Ok(()), |b| check_bound(n, b))?;
         let b = match (plan.scheduler, plan.b) {
             (Scheduler::Worst, _) => {
@@ -62,7 +63,7 @@ impl Simulation {
             }
             (scheduler, b) => b.filter(|_| scheduler == Scheduler::Bounded),
         };
-        let (name, unknowns, scheduler) = (family.about.name, protocol.start_values(), plan.scheduler);
+        let (name, unknowns, scheduler) = (family.name(), protocol.start_values(), plan.scheduler);
         let simulation = Self { name, protocol, unknowns, n, scheduler, b, given };
         unknowns
             .check(n, &simulation.blank_start())

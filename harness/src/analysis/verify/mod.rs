@@ -17,7 +17,7 @@ pub use model::Verified;
 pub use plan::Limits;
 
 use crate::witness::Witness;
-use crate::{Error, Family, Progress, Result, Silent, View};
+use crate::{Error, Progress, Result, Silent, Sizes, View};
 use judge::Judge;
 use plan::Plan;
 use survey::{Scope, Survey};
@@ -128,9 +128,14 @@ pub(super) fn bits_for(states: u64) -> u64 {
 ///
 /// A failed check and a search that stopped at a limit are results. [`Error::Limit`] means that
 /// the starts alone are too many, so that nothing was searched.
-pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Verification> {
-    let protocol = family.at(n)?;
-    let plan = Plan::new(family.about.name, &*protocol, n, limits, progress)?;
+pub fn verify(
+    family: &dyn Sizes<dyn Verified>,
+    n: usize,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Verification> {
+    let protocol = family.member(n)?;
+    let plan = Plan::new(family.name(), &*protocol, n, limits, progress)?;
     let survey = Survey::run(&plan, Scope::All)?;
     let judge = Judge { plan: &plan, survey: &survey };
     let complete = survey.cut.is_none();
@@ -164,9 +169,8 @@ pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress
 ///
 /// `Ok(false)` means that there are more than `max_states` starts or states, and that nothing wrong
 /// was seen. A false hint is an [`Error::Misbehaved`].
-pub fn check_view(family: &Family, n: usize, max_states: u64) -> Result<bool> {
-    let (name, protocol) = (family.about.name, family.at(n)?);
-    let plan = match Plan::new(name, &*protocol, n, Limits { max_states, ..Limits::DEFAULT }, &Silent) {
+pub fn check_view(name: &'static str, protocol: &dyn Verified, n: usize, max_states: u64) -> Result<bool> {
+    let plan = match Plan::new(name, protocol, n, Limits { max_states, ..Limits::DEFAULT }, &Silent) {
         Err(Error::Limit(_)) => return Ok(false),
         plan => plan?,
     };

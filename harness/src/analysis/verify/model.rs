@@ -2,13 +2,14 @@
 //! shared memory's number, and then that of each process's own.
 
 use super::intern::{Values, weight};
+use crate::witness::Runnable;
 use crate::{Property, Protocol, Start, State, View, Visit};
 use conclave_protocols::When;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// A protocol that can be searched exhaustively. Every [`Protocol`] is one.
-pub trait Verified {
+pub trait Verified: Runnable {
     /// The protocol with its types hidden, for one search.
     #[doc(hidden)]
     fn model(&self) -> Box<dyn Model + '_>;

@@ -1,7 +1,8 @@
 //! What to search, and how to divide it.
 
+use super::Verified;
 use super::model::{Declared, Model};
-use crate::{Error, Instance, Progress, Result, Unknowns};
+use crate::{Error, Progress, Result, Unknowns};
 
 /// The most processes of an exhaustive search.
 const MAX_PROCESSES: usize = 1024;
@@ -49,7 +50,7 @@ impl<'a> Plan<'a> {
     /// Refuses with [`Error::Limit`] if the starts alone are over the limit.
     pub(super) fn new(
         name: &'static str,
-        protocol: &'a dyn Instance,
+        protocol: &'a dyn Verified,
         n: usize,
         limits: Limits,
         progress: &'a dyn Progress,

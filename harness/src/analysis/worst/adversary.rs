@@ -18,8 +18,6 @@ pub(super) struct Play {
     pub(super) script: Script,
     pub(super) steps: u64,
     pub(super) moves: usize,
-    /// The steps in each phase.
-    pub(super) phases: Vec<u64>,
     /// The class that moved, wherever more than one could.
     pub(super) choices: Vec<u32>,
     pub(super) end: Wheel,
@@ -38,15 +36,14 @@ impl Script {
     }
 
     pub(super) fn play(self, segment: &Segment) -> Play {
-        let (mut phases, mut choices, mut moves) = (Vec::new(), Vec::new(), 0);
+        let (mut steps, mut moves, mut choices) = (0, 0, Vec::new());
         let end = self.perform(segment, &mut |call, form, step| {
             let (Call::Each { times, .. } | Call::Again { times }) = call;
-            phases.resize(phases.len().max(form.phase as usize + 1), 0);
-            phases[form.phase as usize] += times;
+            steps += times;
             moves += usize::from(step.is_some());
             choices.extend(step.filter(|_| form.moves.len() > 1).map(|step| step.class));
         });
-        Play { script: self, steps: phases.iter().sum(), moves, phases, choices, end }
+        Play { script: self, steps, moves, choices, end }
     }
 }
 

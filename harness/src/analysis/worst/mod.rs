@@ -57,8 +57,6 @@ impl Effort {
 pub struct Finding {
     /// The figure.
     pub worst: Worst,
-    /// The length of the longest run found, by phase.
-    pub phases: Vec<(&'static str, u64)>,
     /// Whether the upper end rests on the protocol's view.
     pub viewed: bool,
     /// Why the event graph could not be built, if so. The figure is then only a crude lower end.

@@ -4,12 +4,18 @@ use super::most_steps::cyclic;
 use super::subject::Subject;
 use super::{Effort, Finding};
 use crate::figures::Worst;
+use crate::graph::Graphed;
 use crate::witness::Shows;
-use crate::{Error, Family, Progress, Result};
+use crate::{Error, Progress, Result, Sizes};
 
 /// The most moves in any run of `family` among `n` processes. Any finite run can be continued
 /// fairly, so a cycle of moves makes the figure [`Worst::Unbounded`].
-pub fn moves(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
+pub fn moves(
+    family: &dyn Sizes<dyn Graphed>,
+    n: usize,
+    effort: &Effort,
+    progress: &dyn Progress,
+) -> Result<Finding> {
     let subject = Subject::new(family, n, effort, progress)?;
     let (graph, viewed) = (&subject.graph, subject.graph.viewed);
     let Some(order) = graph.topological_order() else {
@@ -19,13 +25,7 @@ pub fn moves(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress
         {
             return Err(livelock);
         }
-        return Ok(Finding {
-            worst: Worst::Unbounded,
-            phases: Vec::new(),
-            viewed,
-            limit: None,
-            witness: None,
-        });
+        return Ok(Finding { worst: Worst::Unbounded, viewed, limit: None, witness: None });
     };
     let mut rest = vec![0_u32; order.len()];
     for &node in order.iter().rev() {
@@ -34,18 +34,13 @@ pub fn moves(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress
     }
     let from = |origin: usize| graph.origins[origin].node;
     let origin = (0..graph.origins.len()).max_by_key(|&origin| rest[from(origin) as usize]).unwrap_or(0);
-    let mut phases: Vec<_> = subject.protocol.phase_names().iter().map(|&name| (name, 0)).collect();
     let (mut node, mut choices) = (from(origin), Vec::new());
     while let Some((step, target)) = graph.moves(node).max_by_key(|&(_, target)| rest[target as usize]) {
-        let form = graph.form(node);
-        choices.extend((form.moves.len() > 1).then_some(step.class));
-        if let Some((_, moves)) = phases.get_mut(form.phase as usize) {
-            *moves += 1;
-        }
+        choices.extend((graph.form(node).moves.len() > 1).then_some(step.class));
         node = target;
     }
     let worst = Worst::Exact(rest[from(origin) as usize].into());
     subject.confirm(origin, choices.iter().copied())?;
     let witness = move || subject.walked(origin, choices.iter().copied(), Shows::Run);
-    Ok(Finding { worst, phases, viewed, limit: None, witness: Some(Box::new(witness)) })
+    Ok(Finding { worst, viewed, limit: None, witness: Some(Box::new(witness)) })
 }

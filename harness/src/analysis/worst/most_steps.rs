@@ -11,10 +11,11 @@ use super::subject::{Subject, blank_witness, fault};
 use super::wheel::Opening;
 use super::{Effort, Finding, evidence};
 use crate::figures::Worst;
+use crate::graph::Graphed;
 use crate::graph::seeded_start;
 use crate::schedule::check_bound;
 use crate::witness::Witness;
-use crate::{Error, Family, Progress, Result};
+use crate::{Error, Progress, Result, Sizes};
 
 const LEAST_GREEDY_WORK: u64 = 1 << 20;
 
@@ -31,7 +32,13 @@ pub(super) struct Longest {
 /// t_b: the longest run of `family` among `n` processes, over all starts and b-bounded schedules.
 ///
 /// A a b-bounded livelock or a wrong outcome in the longest run is [`Error::Misbehaved`].
-pub fn steps(family: &Family, n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Finding> {
+pub fn steps(
+    family: &dyn Sizes<dyn Graphed>,
+    n: usize,
+    b: u64,
+    effort: &Effort,
+    progress: &dyn Progress,
+) -> Result<Finding> {
     Comparison::new(n, b, *effort).steps(family, progress)
 }
 
@@ -50,24 +57,18 @@ impl Comparison {
     }
 
     /// [`steps`] for one more protocol.
-    pub fn steps(&mut self, family: &Family, progress: &dyn Progress) -> Result<Finding> {
+    pub fn steps(&mut self, family: &dyn Sizes<dyn Graphed>, progress: &dyn Progress) -> Result<Finding> {
         let (n, b, effort) = (self.n, self.b, self.effort);
-        let protocol = family.at(n)?;
+        let protocol = family.member(n)?;
         check_bound(n, b)?;
         let subject = match Subject::new(family, n, &effort, progress) {
             Err(Error::Limit(limit)) => {
                 let blank =
-                    blank_witness(family.about.name, Some(b), seeded_start(protocol.start_values(), n, 0));
+                    blank_witness(family.name(), Some(b), seeded_start(protocol.start_values(), n, 0));
                 let witness = rotation(protocol.as_ref(), blank, b)?;
                 let worst = Worst::between(witness.schedule.steps(), None);
                 let witness = Box::new(move || witness.clone());
-                return Ok(Finding {
-                    worst,
-                    phases: Vec::new(),
-                    viewed: false,
-                    limit: Some(limit),
-                    witness: Some(witness),
-                });
+                return Ok(Finding { worst, viewed: false, limit: Some(limit), witness: Some(witness) });
             }
             subject => subject?,
         };
@@ -139,21 +140,12 @@ impl Longest {
     fn into_finding(self, subject: Subject, b: u64) -> Result<Finding> {
         let origin = self.plays().next().map_or(0, |(_, play)| play.script.opening.origin);
         subject.confirm(origin, self.plays().flat_map(|(_, play)| play.choices.iter().copied()))?;
-        let in_phase = |phase| self.plays().filter_map(|(_, play)| play.phases.get(phase)).sum();
-        let names = subject.protocol.phase_names().iter().enumerate();
-        let phases = names.map(|(phase, &name)| (name, in_phase(phase))).collect();
         let worst = Worst::between(self.plays().map(|(_, play)| play.steps).sum(), self.upper);
         let (name, entrance) = (subject.name, subject.entrance(origin));
         let witness = move || Witness {
             schedule: evidence::schedule(&entrance, self.plays()),
             ..blank_witness(name, Some(b), entrance.start.clone())
         };
-        Ok(Finding {
-            worst,
-            phases,
-            viewed: subject.graph.viewed,
-            limit: None,
-            witness: Some(Box::new(witness)),
-        })
+        Ok(Finding { worst, viewed: subject.graph.viewed, limit: None, witness: Some(Box::new(witness)) })
     }
 }

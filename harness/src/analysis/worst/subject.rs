@@ -1,20 +1,20 @@
 //! A protocol at one size with its event graph, and the checks that tie a result to the real thing.
 
 use super::Effort;
+use crate::graph::Graphed;
 use crate::graph::{Entrance, EventGraph, Node, Room, Walk};
 use crate::witness::{Schedule, Shows, Witness};
-use crate::{Error, Family, Instance, Progress, Result, Start};
+use crate::{Error, Progress, Result, Sizes, Start};
 
 pub(super) struct Subject {
     pub(super) name: &'static str,
-    pub(super) protocol: Box<dyn Instance>,
+    pub(super) protocol: Box<dyn Graphed>,
     pub(super) graph: EventGraph,
 }
 
 /// A witness that still lacks its schedule.
 pub(super) fn blank_witness(name: &str, b: Option<u64>, start: Start) -> Witness {
-    let (n, schedule) = (start.intentions.len(), Schedule::default());
-    Witness { protocol: name.into(), cheater: None, n, b, start, schedule, shows: Shows::Run }
+    Witness { b, ..Witness::new(name, start, Schedule::default(), Shows::Run) }
 }
 
 /// The error for a protocol's fault, which `witness` shows.
@@ -33,11 +33,16 @@ pub(super) fn deadlock(witness: Witness) -> Error {
 
 impl Subject {
     /// Builds the graph, and refuses one with a deadlock.
-    pub(super) fn new(family: &Family, n: usize, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
+    pub(super) fn new(
+        family: &dyn Sizes<dyn Graphed>,
+        n: usize,
+        effort: &Effort,
+        progress: &dyn Progress,
+    ) -> Result<Self> {
         // Without a graph there is next to no answer, so a low effort only spares the searches.
         let room = Room { memory: effort.memory, work: effort.work.max(Room::DEFAULT.work) };
         let graph = EventGraph::build(family, n, room, progress)?;
-        let subject = Self { name: family.about.name, protocol: family.at(n)?, graph };
+        let subject = Self { name: family.name(), protocol: family.member(n)?, graph };
         let is_stuck = |form: &crate::graph::Form| form.moves.is_empty() && !form.finished;
         if subject.graph.forms.iter().any(is_stuck) {
             let stuck = |node| is_stuck(subject.graph.form(node));
@@ -76,7 +81,7 @@ impl Subject {
     ) -> Witness {
         let entrance = self.entrance(origin);
         let schedule = self.walk(origin, &entrance).moves(self.chooser(choices));
-        Witness { schedule, shows, ..blank_witness(self.name, None, entrance.start) }
+        Witness::new(self.name, entrance.start, schedule, shows)
     }
 
     fn walk<'a>(&'a self, origin: usize, entrance: &'a Entrance) -> Walk<'a> {

@@ -2,7 +2,7 @@
 
 use super::plan;
 use super::toy::Toy;
-use conclave::analysis::sample::{Given, Plan, Sampler};
+use conclave::analysis::sample::{Given, Plan};
 use conclave::witness::{Replay, Shows, replay};
 use conclave::{Error, Silent};
 
@@ -64,7 +64,7 @@ fn a_livelock_ends_the_sample_at_the_default_cap() {
 fn capped_runs_count_at_the_cap_and_replay() {
     for b in BOUNDS {
         let (entry, plan) = (Toy::LIVELOCK.entry(), Plan { cap: Some(77), ..plan(b, 100) });
-        let sampler = Sampler::new(&entry, 2, &plan, Given::default()).unwrap();
+        let sampler = entry.sampler(2, &plan, Given::default()).unwrap();
         let sample = sampler.sample(&Silent, &mut |_| Ok(())).unwrap();
         let capped = sample.estimate.capped;
         assert!((30..70).contains(&capped));

@@ -1,7 +1,7 @@
 //! Each fast path against a plain loop that takes every step.
 
 use super::{builtin, plan};
-use conclave::analysis::sample::{Given, Plan, Sampler};
+use conclave::analysis::sample::{Given, Plan};
 use conclave::schedule::{Random, Scheduler};
 use conclave::witness::replay;
 use conclave::{Instance, Protocol, Silent};
@@ -87,7 +87,7 @@ fn every_run_replays_step_by_step_to_its_length() {
     ]);
     for (name, n, plan) in points {
         let entry = builtin(name);
-        let (sampler, mut runs) = (Sampler::new(&entry, n, &plan, Given::default()).unwrap(), Vec::new());
+        let (sampler, mut runs) = (entry.sampler(n, &plan, Given::default()).unwrap(), Vec::new());
         let mut keep = |run| {
             runs.push(run);
             Ok(())
@@ -109,7 +109,7 @@ fn every_run_replays_step_by_step_to_its_length() {
 #[test]
 fn restored_idle_visits_are_those_of_a_uniform_schedule() {
     let (entry, plan) = (builtin("two-switch"), plan(None, 1));
-    let sampler = Sampler::new(&entry, 4, &plan, Given::default()).unwrap();
+    let sampler = entry.sampler(4, &plan, Given::default()).unwrap();
     // No run is shorter than 40 steps, so those are independent and uniform.
     let mut pairs = [0.0_f64; 16];
     for number in 1..=2000 {

@@ -6,7 +6,7 @@ mod plain;
 mod toy;
 
 use crate::common::{conclave, fails, rows};
-use conclave::analysis::verify::{Failure, Limits, Verification, check_view, verify};
+use conclave::analysis::verify::{self, Failure, Limits, Verification, verify};
 use conclave::witness::{Replay, Witness, replay};
 use conclave::{Family, Silent};
 
@@ -27,6 +27,10 @@ fn caught(family: &Family, n: usize, check: &str) -> (Failure, Replay) {
     let path = folder.path().join("fault.witness");
     failure.witness.as_ref().unwrap().save(&path).unwrap();
     (failure, replay(&*family.at(n).unwrap(), &Witness::load(&path).unwrap()).unwrap())
+}
+
+fn check_view(family: &Family, n: usize, max_states: u64) -> conclave::Result<bool> {
+    verify::check_view(family.about.name, family.at(n)?.as_ref(), n, max_states)
 }
 
 #[test]

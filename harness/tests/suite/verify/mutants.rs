@@ -1,8 +1,8 @@
 //! Broken protocols and false hints, each of which must be caught with a run that replays.
 
+use super::check_view;
 use super::toy::{Toy, cells};
 use super::{caught, failed, verified};
-use conclave::analysis::verify::check_view;
 use conclave::protocols::bits::{self, Bits};
 use conclave::protocols::cheat_resistant::{self, ByBit};
 use conclave::protocols::election::{Act, Election, Rules, tally};
