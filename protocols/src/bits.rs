@@ -6,8 +6,22 @@ pub fn width(values: usize) -> u32 {
 }
 
 /// An endless row of bits, all clear at first. Rows with the same bits set are equal.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Bits(Vec<u64>);
+
+/// Word by word: most rows are empty, and `memcmp` of empty vectors is very slow on some processors.
+impl PartialEq for Bits {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(ours, theirs)| ours == theirs)
+    }
+}
+
+impl std::hash::Hash for Bits {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        self.0.hash(hasher);
+    }
+}
 
 impl Bits {
     /// Bit `index`.

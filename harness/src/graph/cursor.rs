@@ -163,16 +163,21 @@ impl<P: Protocol> Cursor<P> {
 
     fn regroup(&mut self, lens: &mut Lens<P>) {
         self.groups.clear();
-        let mut last = 0;
-        for who in 0..self.next.len() {
+        let mut who = 0;
+        while who < self.next.len() {
+            // Neighbours are mostly alike, and join their class together.
             let name = lens.class(who, &self.state);
-            match self.groups.get_mut(last) {
-                Some(group) if group.name == name => {
-                    (self.next[who], group.first) = (group.first, who as u32);
-                    group.count += 1;
-                }
-                _ => last = self.join(who, name),
-            }
+            let alike = (who + 1..self.next.len())
+                .take_while(|&other| lens.class(other, &self.state) == name)
+                .count();
+            let place = self.join(who, name);
+            self.next[who + 1..][..alike]
+                .iter_mut()
+                .zip(who as u32..)
+                .for_each(|(next, before)| *next = before);
+            self.groups[place].first += alike as u32;
+            self.groups[place].count += alike as u32;
+            who += 1 + alike;
         }
     }
 
