@@ -2,13 +2,13 @@
 
 use super::{Context, Status};
 use crate::error::usage;
-use crate::report::table::{self, Format, readable};
-use crate::report::{canvas, space_time::SpaceTime};
-use crate::rows::Table;
-use crate::witness::{Grid, Listing, Replay, Shows, Watcher, Witness, replay_watched};
+use crate::report::table::{Format, readable};
+use crate::report::{canvas, pager::Pager, space_time::SpaceTime};
+use crate::rows::{Listing, Table};
+use crate::witness::{Grid, Replay, Shows, Watcher, Witness, replay_watched};
 use crate::{About, Error, Family, Result, Silent, analysis, output, row};
 use std::io::{self, Write};
-use std::ops::{ControlFlow, RangeInclusive};
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 /// The most rows that `--steps` prints.
@@ -82,7 +82,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let protocol = family.at(witness.n).map_err(|cause| Error::file("replay", &args.file, cause))?;
     let (range, lists) = (range(&args, witness.schedule.steps())?, args.steps || args.moves);
 
-    let mut pager = Pager { format: context.format, is_first: true, failure: None };
+    let mut pager = Pager::new(io::stdout(), context.format);
     let mut print = |page: &Table, is_last| pager.print(page, is_last);
     let mut listing = lists.then(|| Listing::new(witness.n, protocol.phase_names(), args.moves, &mut print));
     let mut grid = args.diagram.is_some().then(|| Grid::new(witness.n, range.clone()));
@@ -93,7 +93,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let replay = replay_watched(protocol.as_ref(), &witness, range, &mut watchers, progress);
     // The steps that led up to an unfair one are worth seeing too.
     listing.into_iter().for_each(Listing::finish);
-    pager.failure.map_or(Ok(()), Err)?;
+    pager.finish()?;
     let replay = replay?;
 
     if let (Some(path), Some(grid)) = (&args.diagram, &grid) {
@@ -176,33 +176,4 @@ fn title(witness: &Witness, range: &RangeInclusive<u64>) -> String {
         format!("steps {first} to {last} of {steps}")
     };
     format!("{}{cheater}, n = {}{b}: {part}", witness.protocol, witness.n)
-}
-
-/// Prints a listing page by page. CSV and JSON pages join into one document; tables each have a header.
-struct Pager {
-    format: Format,
-    is_first: bool,
-    failure: Option<io::Error>,
-}
-
-impl Pager {
-    fn print(&mut self, page: &Table, is_last: bool) -> ControlFlow<()> {
-        let Err(cause) = self.write(page, is_last) else { return ControlFlow::Continue(()) };
-        self.failure = (cause.kind() != io::ErrorKind::BrokenPipe).then_some(cause);
-        ControlFlow::Break(())
-    }
-
-    fn write(&mut self, page: &Table, is_last: bool) -> io::Result<()> {
-        let mut bytes = Vec::new();
-        table::write(page, self.format, &mut bytes)?;
-        let (text, is_first) = (String::from_utf8_lossy(&bytes), std::mem::take(&mut self.is_first));
-        let body = text.split_once('\n').map_or("", |(_header, body)| body);
-        let (joint, text) = match self.format {
-            Format::Csv if !is_first => ("", body),
-            Format::Json if !is_first => (",\n", body),
-            _ => ("", &*text),
-        };
-        let is_open = self.format == Format::Json && !is_last;
-        write!(io::stdout(), "{joint}{}", if is_open { text.trim_end_matches([']', '\n']) } else { text })
-    }
 }

@@ -2,6 +2,7 @@
 
 use super::{Context, Status};
 use crate::Result;
+use crate::report::study::{PAGE, RESULTS, section_files};
 use crate::rows::{Failure, Record};
 use crate::study::{self, Results};
 use std::path::{Path, PathBuf};
@@ -34,7 +35,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     if results.missing.is_empty() {
         return Ok(status);
     }
-    let (count, list) = (results.missing.len(), args.out.join("missing.csv"));
+    let [csv, ..] = section_files(study::MISSING);
+    let (count, list) = (results.missing.len(), args.out.join(csv));
     context.note(&format!(
         "missing rows: {count}, all listed in {}: {}.",
         list.display(),
@@ -56,7 +58,7 @@ pub(super) fn conclude(results: &Results, out: &Path, context: &Context) -> Resu
     if !results.records.is_empty() {
         context.print(&study::summary(&results.records))?;
     }
-    let (rows, page) = (out.join("results.csv"), out.join("index.html"));
+    let (rows, page) = (out.join(RESULTS), out.join(PAGE));
     context.note(&format!("wrote {} and {}.", rows.display(), page.display()));
     let mention = |what: &str, cause: fn(&Record) -> Option<&str>| {
         let mut troubled = results.records.iter().filter_map(|row| Some((row.point(), cause(row)?)));
@@ -64,6 +66,10 @@ pub(super) fn conclude(results: &Results, out: &Path, context: &Context) -> Resu
         context.note(&format!("rows {what}: {}. The first is {point}: {why}", 1 + troubled.count()));
         Some(())
     };
+    mention("that have their exact mean but no sample", |row| match &row.failure {
+        Some(Failure::Unsampled(why)) => Some(why),
+        _ => None,
+    });
     let capped = mention("whose figures are too low", |row| {
         (row.estimate?.capped > 0).then_some("some runs were stopped at the cap.")
     });

@@ -87,7 +87,7 @@ impl Evidence {
         let mut worst_cases = measure(&extent.table(), &catalog, progress)?;
         let table1 = Table1::with(TABLE_1_SIZE, TABLE_1_SIZE as u64, |entry| {
             let record = worst_cases.iter().find(|record| record.protocol == entry.about.name);
-            Ok(record.and_then(|record| record.worst).expect("the study has measured each line"))
+            Ok((record.and_then(|record| record.worst).expect("the study has measured each line"), None))
         })?;
         worst_cases.extend(measure(&extent.grid(), &catalog, progress)?);
         // Where both have a point, the table's comes first and is kept.
@@ -128,7 +128,7 @@ pub(super) fn measure(study: &Study, catalog: &Catalog, progress: &dyn Progress)
     let records = study.measure(catalog, progress)?;
     let error = |record: &Record| {
         let what = format!("{}: {}", record.point(), record.failure.as_ref()?.why());
-        let is_limit = matches!(record.failure, Some(Failure::Limit(_)));
+        let is_limit = !matches!(record.failure, Some(Failure::Misbehaved(_)));
         Some(if is_limit { Error::Limit(what) } else { Error::Misbehaved { what, witness: None } })
     };
     records.iter().find_map(error).map_or(Ok(records), Err)

@@ -4,13 +4,13 @@ use super::evidence::{CHEATING_SIZE, measure};
 use super::{Evidence, Extent, claims};
 use crate::analysis::cheat::{Cheating, Outcome};
 use crate::analysis::sample::Until;
-use crate::error::usage;
 use crate::report::study::{self as page, Report, Section};
 use crate::rows::{Table, Value};
 use crate::schedule::Scheduler;
-use crate::study::{FITS, Folder, MANIFEST, OWN_FILES, Publication, Study};
+use crate::study::{Folder, MANIFEST, Publication, Study, refuse_foreign, written_names};
 use crate::{Progress, Result, input, output, row};
 use conclave_protocols::messages::{coin, commission};
+use conclave_protocols::own::serial;
 use std::path::Path;
 
 const TITLE: &str = "Two election papers, measured";
@@ -41,11 +41,15 @@ pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Resul
     let folder = Folder::open(path, progress)?;
     output::check_writable(&path.join(README))?;
     let evidence = Evidence::gather(extent, progress)?;
-    let (mut records, samples) = (evidence.worst_cases.clone(), samples(extent));
+    // The grid's effort leaves a bracket where `serial` is set beside Table 1.
+    let beside_table = Study { protocols: vec![serial::ABOUT.name.into()], ..extent.table() };
+    let (mut records, samples) = (measure(&beside_table, &evidence.catalog, progress)?, samples(extent));
+    records.extend_from_slice(&evidence.worst_cases);
     for study in &samples {
         records.extend(measure(study, &evidence.catalog, progress)?);
     }
     records.sort_by_cached_key(|record| record.point());
+    records.dedup_by_key(|record| record.point());
     let claims = claims(&evidence)?;
     let report = Report {
         title: TITLE.into(),
@@ -57,7 +61,7 @@ pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Resul
     // The README comes first, since it marks the folder as this command's if the rest is interrupted.
     output::write(&path.join(README), &page::markdown(&report, OPENING)?)?;
     let Report { title, command, records, sections, .. } = report;
-    let studies = [extent.grid(), extent.table()].into_iter().chain(samples).collect();
+    let studies = [extent.grid(), extent.table(), beside_table].into_iter().chain(samples).collect();
     folder.publish(
         Publication { title, command, studies, records, sections },
         &evidence.catalog,
@@ -125,7 +129,6 @@ fn cheater((protocol, found): &(&str, Cheating)) -> Vec<(&'static str, Value)> {
 
 /// Refuses a folder that holds, under a name that would be written, anything but earlier output.
 fn check_folder(path: &Path) -> Result<()> {
-    let exists = |name: &str| path.join(name).symlink_metadata().is_ok();
     let text = |name: &str| {
         let path = Some(path.join(name)).filter(|path| path.is_file())?;
         input::read_text(&path, MAX_MARK_BYTES).ok()
@@ -135,17 +138,9 @@ fn check_folder(path: &Path) -> Result<()> {
         (MANIFEST, manifest.is_some_and(|manifest| manifest["command"] == COMMAND)),
         (README, text(README).is_some_and(|text| text.starts_with(&format!("# {TITLE}")))),
     ];
-    let mut names: Vec<String> =
-        marks.iter().filter(|(_, is_own)| !is_own).map(|mark| mark.0.into()).collect();
-    if names.len() == marks.len() {
-        names.extend(OWN_FILES.map(String::from));
-        names.extend(page::file_names(&[&SECTIONS[..], &[FITS]].concat()));
-    }
-    match names.iter().find(|name| exists(name)) {
-        Some(name) => Err(usage!(
-            "{} was not written by `reproduce`, which would replace it. Choose another --out, or move it away.",
-            path.join(name).display()
-        )),
-        None => Ok(()),
+    if marks.iter().any(|&(_, is_own)| is_own) {
+        refuse_foreign(path, marks.iter().filter(|(_, is_own)| !is_own).map(|mark| mark.0.into()))
+    } else {
+        refuse_foreign(path, written_names(&SECTIONS).chain([README.into()]))
     }
 }

@@ -28,6 +28,8 @@ pub(super) struct Line {
     /// The steps by the paper's formula.
     formula: f64,
     pub(super) worst: Worst,
+    /// The limit that kept the worst case from being bounded, if one did.
+    limit: Option<String>,
     /// The private memory of the hungriest cardinal.
     memory_bits: Option<u64>,
 }
@@ -38,11 +40,8 @@ impl Table1 {
         let mut comparison = Comparison::new(n, b, *effort);
         Self::with(n, b, |entry| match comparison.steps(entry.family()?, progress) {
             // The formulas and the other protocols are still worth showing.
-            Err(Error::Limit(why)) => {
-                progress.note(&format!("`{}` could not be measured: {why}", entry.about.name));
-                Ok(Worst::between(0, None))
-            }
-            measured => Ok(measured?.worst),
+            Err(Error::Limit(why)) => Ok((Worst::between(0, None), Some(why))),
+            measured => measured.map(|found| (found.worst, found.limit)),
         })
     }
 
@@ -51,12 +50,16 @@ impl Table1 {
         self.lines.iter().all(|line| line.worst.upper().is_some())
     }
 
-    /// The table whose worst cases come from `worst`.
-    pub(super) fn with(n: usize, b: u64, mut worst: impl FnMut(&Entry) -> Result<Worst>) -> Result<Self> {
+    /// The table whose worst cases come from `worst`, each with any limit that it reached.
+    pub(super) fn with(
+        n: usize,
+        b: u64,
+        mut worst: impl FnMut(&Entry) -> Result<(Worst, Option<String>)>,
+    ) -> Result<Self> {
         let catalog = builtin();
         let line = |printed: &'static PrintedRow| {
             let entry = catalog.find(printed.protocol)?;
-            let worst = worst(entry)?;
+            let (worst, limit) = worst(entry)?;
             let protocol = entry.family()?.at(n)?;
             let formula = entry.about.claims.formula.expect("the paper has a formula for each protocol");
             Ok(Line {
@@ -66,6 +69,7 @@ impl Table1 {
                 switches: protocol.shared_bits().expect("the paper's protocols count their switches"),
                 formula: formula(n as f64, b as f64),
                 worst,
+                limit,
                 memory_bits: protocol.declared_private_bits(),
             })
         };
@@ -101,7 +105,8 @@ impl Line {
     }
 
     fn fields(&self) -> Vec<(&'static str, Value)> {
-        let notes = [self.printed_against_formula(), Some(self.truth()), self.memory_note()];
+        let limit = self.limit.as_ref().map(|why| format!("A limit was reached: {why}"));
+        let notes = [self.printed_against_formula(), Some(self.truth()), limit, self.memory_note()];
         row![
             "protocol" => self.printed.protocol,
             "n" => self.n,
@@ -145,6 +150,9 @@ impl Line {
         let formula = number(self.formula);
         let verdict = match self.worst.at_most(self.formula) {
             Verdict::Holds => format!("within the formula's {formula}"),
+            Verdict::Open if self.worst.upper().is_none() => {
+                format!("with no proved ceiling, so the formula's {formula} is undecided")
+            }
             Verdict::Open => format!("a bracket that contains the formula's {formula}"),
             Verdict::Violated => format!("so a real schedule outlasts the formula's {formula}"),
         };
@@ -188,4 +196,20 @@ impl Line {
 /// A count where the number is one, so that JSON readers get an integer.
 fn whole_if_possible(number: f64) -> Value {
     if number.fract() == 0.0 && number < 2_f64.powi(53) { (number as u64).into() } else { number.into() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_with_no_ceiling_names_its_limit_and_is_no_bracket() {
+        let cut_short = |_: &Entry| Ok((Worst::between(9, None), Some("it is too large.".into())));
+        let notes = format!("{:?}", Table1::with(5, 5, cut_short).expect("the size is sound").whole().rows);
+        assert!(notes.contains("at least 9 steps, with no proved ceiling"), "{notes}");
+        assert!(
+            notes.contains("A limit was reached: it is too large.") && !notes.contains("bracket"),
+            "{notes}"
+        );
+    }
 }

@@ -11,7 +11,7 @@ use conclave_protocols::messages::{MessageProtocol, Node};
 use rand::SeedableRng;
 
 /// The most messages that one sample may be expected to deliver: minutes of one core, for coin flips.
-const SAMPLE_BUDGET: f64 = 1e11;
+pub(crate) const SAMPLE_BUDGET: f64 = 1e11;
 
 /// Where a single run that stands for all is given up.
 const PROBE_CAP: u64 = 1_000_000_000;

@@ -9,6 +9,7 @@ mod rounds;
 pub mod scenario;
 mod simulator;
 
+pub(crate) use election::SAMPLE_BUDGET;
 pub use simulator::Order;
 
 use crate::figures::{Expectation, Worst};

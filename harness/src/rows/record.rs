@@ -29,7 +29,7 @@ pub struct Record {
     pub formula: Option<f64>,
     /// The paper's lower bound at this point.
     pub lower_bound: Option<f64>,
-    /// Why the point has no figures, if it has none.
+    /// Why the point has no worst case or sample, if it has none.
     pub failure: Option<Failure>,
     /// The settings on which the figures depend, such as `effort=10`.
     pub settings: String,
@@ -40,6 +40,8 @@ pub struct Record {
 /// Why a point could not be measured.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Failure {
+    /// Only its sample is beyond a limit. The row holds the exact mean, so it is still a result.
+    Unsampled(String),
     /// It is beyond a limit.
     Limit(String),
     /// The protocol is at fault.
@@ -49,7 +51,7 @@ pub enum Failure {
 impl Failure {
     /// The cause, in words.
     pub fn why(&self) -> &str {
-        let (Self::Limit(why) | Self::Misbehaved(why)) = self;
+        let (Self::Unsampled(why) | Self::Limit(why) | Self::Misbehaved(why)) = self;
         why
     }
 }

@@ -6,12 +6,19 @@ use crate::figures::{Estimate, Expectation, Verdict, Worst};
 use crate::schedule::Scheduler;
 use crate::{input, row};
 
-const KINDS: [&str; 6] = ["exact", "bracket", "unbounded", "estimate", "limit", "misbehaved"];
+const KINDS: [&str; 7] = ["exact", "bracket", "unbounded", "estimate", "expected", "limit", "misbehaved"];
+
+/// The columns that are never negative, besides the counts. An interval's lower end may be.
+const AMOUNTS: [&str; 9] =
+    ["mean", "sd", "ci_high", "median", "p99", "rounds", "exact_mean", "exact_sd", "exact_rounds"];
+/// Pairs of counts, of which the first is never above the second.
+const ORDERED: [(&str, &str); 4] = [("n", "b"), ("lower", "upper"), ("min", "max"), ("capped", "runs")];
 
 impl Record {
     /// What sort of figure the row has, or why it has none.
     pub fn kind(&self) -> &'static str {
         match (&self.failure, self.worst) {
+            (Some(Failure::Unsampled(_)), _) => "expected",
             (Some(Failure::Limit(_)), _) => "limit",
             (Some(Failure::Misbehaved(_)), _) => "misbehaved",
             (None, Some(Worst::Exact(_))) => "exact",
@@ -73,6 +80,7 @@ impl Record {
 
     /// The record in `row`. Columns that follow from others, such as the costs, are not read.
     pub(super) fn from_row(row: &Row) -> Result<Self, String> {
+        check_possible(row)?;
         let name = row.word("scheduler")?;
         let scheduler = Scheduler::named(&name)?;
         let n = needed("n", row.count("n"))? as usize;
@@ -94,8 +102,15 @@ impl Record {
             ("limit", _) => record.failure = Some(Failure::Limit(row.word("note")?)),
             ("misbehaved", _) => record.failure = Some(Failure::Misbehaved(row.word("note")?)),
             ("unbounded", Scheduler::Worst) => record.worst = Some(Worst::Unbounded),
-            ("exact" | "bracket", Scheduler::Worst) => record.worst = Some(worst(row)?),
+            ("exact" | "bracket", Scheduler::Worst) => {
+                record.worst =
+                    Some(Worst::between(needed("lower", row.count("lower"))?, row.count("upper")?));
+            }
             ("estimate", _) if scheduler != Scheduler::Worst => record.estimate = Some(estimate(row)?),
+            ("expected", _) if scheduler != Scheduler::Worst => {
+                needed("exact_mean", Ok(record.expectation))?;
+                record.failure = Some(Failure::Unsampled(row.word("note")?));
+            }
             (kind, _) if KINDS.contains(&kind) => return Err(format!("a `{name}` row cannot be `{kind}`")),
             (kind, _) => return Err(format!("there is no kind `{kind}`. {}", input::suggest(kind, KINDS))),
         }
@@ -107,10 +122,29 @@ fn needed<T>(column: &str, cell: Result<Option<T>, String>) -> Result<T, String>
     cell?.ok_or_else(|| format!("`{column}` is empty"))
 }
 
-fn worst(row: &Row) -> Result<Worst, String> {
-    match (needed("lower", row.count("lower"))?, row.count("upper")?) {
-        (lower, Some(upper)) if lower > upper => Err(format!("`lower` is {lower}, above `upper`, {upper}")),
-        (lower, upper) => Ok(Worst::between(lower, upper)),
+/// Refuses figures that no measurement gives, in a row of any kind.
+fn check_possible(row: &Row) -> Result<(), String> {
+    // A cell that is absent or is no number is reported only where the row's kind needs it.
+    let count = |column| row.count(column).ok().flatten();
+    let number = |column| row.number(column).ok().flatten();
+    for (column, least) in [("n", 2), ("runs", 1)] {
+        if let Some(count) = count(column).filter(|&count| count < least) {
+            return Err(format!("`{column}` is {count}, and must be at least {least}"));
+        }
+    }
+    for column in AMOUNTS {
+        if let Some(amount) = number(column).filter(|&amount| amount < 0.0) {
+            return Err(format!("`{column}` is {amount}, and cannot be negative"));
+        }
+    }
+    for (first, second) in ORDERED {
+        if let Some((low, high)) = count(first).zip(count(second)).filter(|(low, high)| low > high) {
+            return Err(format!("`{first}` is {low}, and cannot be above `{second}`, {high}"));
+        }
+    }
+    match number("confidence").filter(|&level| level <= 0.0 || level > 1.0) {
+        Some(level) => Err(format!("`confidence` is {level}, and must be between 0 and 1")),
+        None => Ok(()),
     }
 }
 

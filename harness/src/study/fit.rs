@@ -12,6 +12,9 @@ use std::collections::{BTreeMap, BTreeSet};
 pub(super) const CONFIDENCE: f64 = 0.95;
 /// Small sizes are left out of a fit, down to this many different ones.
 const ENOUGH_SIZES: usize = 4;
+/// Growth is no power if its slope rises by this much, and an exponential misses this many times less.
+const RISE: f64 = 1.0;
+const CLOSER: f64 = 4.0;
 
 /// A figure at a point. Its ends differ only if it is a bracket.
 struct Datum {
@@ -19,6 +22,13 @@ struct Datum {
     b: u64,
     low: f64,
     high: f64,
+}
+
+impl Datum {
+    fn middle(&self) -> f64 {
+        // The product of the ends may be too large to hold.
+        self.low * (self.high / self.low).sqrt()
+    }
 }
 
 /// A way through the grid, on which one thing varies and another stays the same.
@@ -66,10 +76,14 @@ impl<'a> Lines<'a> {
 
     /// The logarithm of `figure` at each point, less its mean on that point's line.
     fn centred(&self, figure: &dyn Fn(&Datum) -> f64) -> Vec<f64> {
+        self.centred_by(&|datum| figure(datum).ln())
+    }
+
+    fn centred_by(&self, value: &dyn Fn(&Datum) -> f64) -> Vec<f64> {
         let centre = |line: &Vec<&Datum>| {
-            let logs: Vec<f64> = line.iter().map(|datum| figure(datum).ln()).collect();
-            let mean = logs.iter().sum::<f64>() / logs.len() as f64;
-            logs.into_iter().map(move |log| log - mean)
+            let values: Vec<f64> = line.iter().map(|datum| value(datum)).collect();
+            let mean = values.iter().sum::<f64>() / values.len() as f64;
+            values.into_iter().map(move |value| value - mean)
         };
         self.lines.iter().flat_map(centre).collect()
     }
@@ -86,14 +100,34 @@ impl<'a> Lines<'a> {
     /// The slope through the brackets' middles, and its margin: Student's, from the scatter about
     /// the lines, plus the most that other values inside the brackets could tilt them.
     fn power(&self) -> (f64, f64) {
-        let middle = |datum: &Datum| (datum.low * datum.high).sqrt();
-        let (slope, sizes) = (self.slope(&middle), self.sizes());
+        let (slope, sizes) = (self.slope(&Datum::middle), self.sizes());
         let spread = dot(&sizes, &sizes);
-        let misses: Vec<f64> = self.centred(&middle).iter().zip(&sizes).map(|(y, x)| y - slope * x).collect();
-        let error = (dot(&misses, &misses) / self.freedom() as f64 / spread).sqrt();
+        let error = (self.scatter(&sizes) / self.freedom() as f64 / spread).sqrt();
         let tilt: f64 =
             self.data().zip(&sizes).map(|(datum, x)| x.abs() * (datum.high / datum.low).ln()).sum();
         (slope, critical_value(CONFIDENCE, self.freedom() as u64) * error + tilt / 2.0 / spread)
+    }
+
+    /// The sum of the squares by which the best straight lines against these centred `sizes` miss.
+    fn scatter(&self, sizes: &[f64]) -> f64 {
+        let heights = self.centred(&Datum::middle);
+        let slope = dot(sizes, &heights) / dot(sizes, sizes);
+        heights.iter().zip(sizes).map(|(y, x)| (y - slope * x).powi(2)).sum()
+    }
+
+    /// Why no power describes these points, if none does.
+    fn objection(&self) -> Option<String> {
+        let slope_at = |start: fn(usize) -> usize| {
+            let lines = self.lines.iter().map(|line| line[start(line.len())..][..2].to_vec()).collect();
+            Self { path: self.path, lines }.slope(&Datum::middle)
+        };
+        let (first, last) = (slope_at(|_| 0), slope_at(|points| points - 2));
+        let exponential = self.scatter(&self.centred_by(&|datum| (self.path.size)(datum) as f64));
+        (last - first >= RISE && CLOSER * exponential < self.scatter(&self.sizes())).then(|| {
+            format!(
+                "No power fits: the slope rises from {first:.1} to {last:.1}, and an exponential fits better."
+            )
+        })
     }
 }
 
@@ -150,6 +184,8 @@ fn series(
         // Of equally good paths, the first is the plainest.
         let lines = paths.iter().rev().map(|path| Lines::along(path, &data)).max_by_key(Lines::freedom)?;
         let (power, margin) = (lines.freedom() > 0).then(|| lines.power())?;
+        let objection = lines.objection();
+        let shown = |power| rounded(power).filter(|_| objection.is_none());
         let sizes = || lines.data().map(lines.path.size);
         let claimed_power = |(_, formula)| {
             rounded(lines.slope(&|at| claimed(formula, at.n, has_bound.then_some(at.b)).unwrap_or(f64::NAN)))
@@ -162,11 +198,12 @@ fn series(
             "from" => sizes().min(),
             "to" => sizes().max(),
             "points" => sizes().count(),
-            "power" => rounded(power),
-            "ci_low" => rounded(power - margin),
-            "ci_high" => rounded(power + margin),
+            "power" => shown(power),
+            "ci_low" => shown(power - margin),
+            "ci_high" => shown(power + margin),
             "claim" => growth.map(|(label, _)| label),
             "claimed_power" => growth.and_then(claimed_power),
+            "note" => objection.as_deref(),
         ])
     };
     choices.iter().filter_map(fit).collect()
@@ -201,9 +238,21 @@ mod tests {
 
     #[test]
     fn the_interval_is_students() {
-        // In powers of two, the heights 0, 1, 3 have slope 1.5 and error √(1/12); t is 12.706.
-        let points = [(2, 1), (4, 2), (8, 8)].map(|(n, steps)| (n, 8, Worst::Exact(steps)));
+        // In powers of two, the heights 0, 2, 3 have slope 1.5 and error √(1/12); t is 12.706.
+        let points = [(2, 1), (4, 4), (8, 8)].map(|(n, steps)| (n, 8, Worst::Exact(steps)));
         assert_eq!(powers(points.into_iter()), [floats([1.5, -2.168, 5.168, 1.0])]);
+    }
+
+    #[test]
+    fn exponential_growth_is_given_no_power() {
+        let has_power = |sizes: &[u64], law: fn(u64) -> u64| {
+            powers(sizes.iter().map(|&n| (n, 64, Worst::Exact(law(n)))))[0][0] != Value::Empty
+        };
+        for sizes in [&[2, 3, 4, 5, 6, 7, 8][..], &[2, 4, 8, 16, 32], &[10, 20, 30]] {
+            assert!(!has_power(sizes, |n| (n - 1) << n), "{sizes:?}");
+            assert!(has_power(sizes, |n| n * n * n * u64::from(n.ilog2())), "{sizes:?}");
+            assert!(has_power(sizes, |n| n * n + 50), "{sizes:?}");
+        }
     }
 
     #[test]

@@ -7,16 +7,12 @@ use super::sections;
 use super::settings::Study;
 use super::store::{self, Appender, Rows};
 use crate::error::usage;
-use crate::report::study::{self as page, Report, Section};
+use crate::report::study::{self as page, RESULTS, Report, Section};
 use crate::rows::Record;
 use crate::{Catalog, Error, Progress, Result, input, output};
 use rustc_hash::FxHashSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-
-pub(super) const RESULTS: &str = "results.csv";
-/// What a study adds to its report's files.
-pub(crate) const OWN_FILES: [&str; 3] = [RESULTS, store::FILE, manifest::FILE];
 
 /// Rows that were measured in memory, and what to show with them.
 #[derive(Default)]
@@ -38,6 +34,8 @@ pub struct Folder {
     path: PathBuf,
     /// The system lets go of the lock when the process ends, however it ends.
     _lock: Lock,
+    /// Whether it was no study's when it was opened.
+    is_new: bool,
     pub(super) stored: Rows,
     pub(super) earlier: Manifest,
     /// The bytes of a `results.csv` that holds anything which the store does not.
@@ -54,15 +52,24 @@ impl Drop for Lock {
 }
 
 impl Folder {
-    /// Creates the folder if need be, and locks it. A folder that cannot be used is refused here.
+    /// Creates the folder if need be, and locks it. A folder that cannot be used is refused here,
+    /// as is one that is not yet a study's and has a file under any name that a study writes.
     pub fn open(path: &Path, progress: &dyn Progress) -> Result<Self> {
-        if path.join(page::PAGE).exists()
-            && ![store::FILE, manifest::FILE].iter().any(|f| path.join(f).exists())
-        {
-            return Err(usage!(
-                "{} has an index.html that is no study's. Choose another --out.",
-                path.display()
-            ));
+        Self::open_after_reading(path, &[], progress)
+    }
+
+    /// Like [`Self::open`], but the folder's `results.csv` may be among the `sources` of its rows.
+    pub(super) fn open_after_reading(
+        path: &Path,
+        sources: &[PathBuf],
+        progress: &dyn Progress,
+    ) -> Result<Self> {
+        // The store is always written first, so a folder is a study's wherever a kill stopped it.
+        let is_new = ![store::FILE, manifest::FILE].iter().any(|mark| path.join(mark).exists());
+        if is_new {
+            let own = path.join(RESULTS).canonicalize().ok();
+            let was_read = sources.iter().any(|source| results_file(source).canonicalize().ok() == own);
+            refuse_foreign(path, written_names(&[]).filter(|name| !(was_read && name == RESULTS)))?;
         }
         let unusable = |cause| Error::file("write to", path, format!("{cause}. Choose another --out."));
         fs::create_dir_all(path).map_err(unusable)?;
@@ -80,7 +87,7 @@ impl Folder {
         remove_drafts(path);
         let (earlier, stored) = (Manifest::read(path)?.unwrap_or_default(), store::read(path, progress)?);
         let edited = edited_results(&path.join(RESULTS), &stored)?;
-        Ok(Self { path: path.into(), _lock: lock, stored, earlier, edited })
+        Ok(Self { path: path.into(), _lock: lock, is_new, stored, earlier, edited })
     }
 
     /// Writes `results.csv` and the report. The rows take the place of any stored for their points.
@@ -143,6 +150,12 @@ impl Folder {
         catalog: &Catalog,
         progress: &dyn Progress,
     ) -> Result<()> {
+        if self.is_new {
+            refuse_foreign(
+                &self.path,
+                results.sections.iter().flat_map(|own| page::section_files(own.file)),
+            )?;
+        }
         progress.status("writing the results and the report");
         let mut text = store::header() + "\n";
         text.extend(results.records.iter().map(|record| store::line(record) + "\n"));
@@ -178,6 +191,28 @@ impl Folder {
         }
         Ok(())
     }
+}
+
+/// The name of every file that a study may write, if it has these `sections` of its own.
+pub(crate) fn written_names(sections: &[&str]) -> impl Iterator<Item = String> + use<> {
+    let report = page::file_names(&[sections, &sections::FILES].concat());
+    [RESULTS, store::FILE, manifest::FILE].map(String::from).into_iter().chain(report)
+}
+
+/// Refuses a folder that has anything under one of these `names`.
+pub(crate) fn refuse_foreign(folder: &Path, names: impl Iterator<Item = String>) -> Result<()> {
+    match names.map(|name| folder.join(name)).find(|path| path.symlink_metadata().is_ok()) {
+        Some(path) => Err(usage!(
+            "{} is not this command's own, and could be replaced. Choose another --out, or move it away.",
+            path.display()
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The file of rows that `path` stands for: itself, or the one in that folder.
+pub(super) fn results_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join(RESULTS) } else { path.into() }
 }
 
 fn seed(results: &Results) -> u64 {

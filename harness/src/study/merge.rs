@@ -1,6 +1,6 @@
 //! Reading folders of results, and joining them.
 
-use super::folder::{Folder, RESULTS};
+use super::folder::{Folder, results_file};
 use super::manifest::{Kept, Manifest};
 use super::outline::Outline;
 use super::results::Results;
@@ -62,7 +62,7 @@ impl<'a> Request<'a> {
 }
 
 fn finished_rows(path: &Path) -> Result<Vec<Record>> {
-    let file = if path.is_dir() { path.join(RESULTS) } else { path.into() };
+    let file = results_file(path);
     if !file.exists() {
         return Err(usage!("there is no {}. Give a folder that `sweep --out` wrote.", file.display()));
     }
@@ -118,7 +118,7 @@ pub(crate) fn merge(
     progress: &dyn Progress,
 ) -> Result<Results> {
     let results = read(paths, progress)?;
-    let mut folder = Folder::open(out, progress)?;
+    let mut folder = Folder::open_after_reading(out, paths, progress)?;
     // The store takes rows from stores alone, so that no sweep ever reuses an edited one.
     let mut found = Found::new();
     let shown: BTreeSet<Point> = results.records.iter().map(Record::point).collect();

@@ -26,14 +26,14 @@ mod task;
 mod work;
 
 pub(crate) use claim::{Claim, Judgement};
-pub(crate) use folder::OWN_FILES;
 pub use folder::{Folder, Publication};
+pub(crate) use folder::{refuse_foreign, written_names};
 pub(crate) use manifest::FILE as MANIFEST;
 pub(crate) use merge::{merge, read};
 pub(crate) use overrides::Overrides;
 pub(crate) use plan::Plan;
 pub(crate) use results::Results;
-pub(crate) use sections::{FITS, summary};
+pub(crate) use sections::{MISSING, summary};
 pub use settings::Study;
 pub(crate) use shard::Shard;
 pub(crate) use sweep::sweep;

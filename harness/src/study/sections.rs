@@ -6,13 +6,13 @@ use super::results::Results;
 use crate::error::usage;
 use crate::figures::Verdict;
 use crate::report::study::Section;
-use crate::rows::{Record, Table};
+use crate::rows::{Failure, Record, Table};
 use crate::{Catalog, Result, row};
 use std::collections::BTreeMap;
 
 /// The files of the sections, in their order.
-pub(super) const FILES: [&str; 4] = ["missing", "failures", "checks", FITS];
-pub(crate) const FITS: &str = "fits";
+pub(super) const FILES: [&str; 4] = [MISSING, "failures", "checks", "fits"];
+pub(crate) const MISSING: &str = "missing";
 
 /// The sections that have anything to show.
 pub(super) fn derived(results: &Results, catalog: &Catalog) -> Result<Vec<Section>> {
@@ -44,7 +44,7 @@ fn missing(results: &Results) -> Table {
 
 fn failures(records: &[Record]) -> Table {
     Table::of(records.iter().filter_map(|record| {
-        let why = record.failure.as_ref()?.why();
+        let why = record.failure.as_ref().filter(|failure| !matches!(failure, Failure::Unsampled(_)))?.why();
         Some(row![
             "protocol" => record.protocol.as_str(),
             "n" => record.n,
@@ -97,7 +97,7 @@ pub(crate) fn summary(records: &[Record]) -> Table {
         row![
             "protocol" => protocol,
             "scheduler" => scheduler.name(),
-            "exact" => count(&["exact"]),
+            "exact" => count(&["exact", "expected"]),
             "brackets" => count(&["bracket"]),
             "unbounded" => count(&["unbounded"]),
             "estimates" => count(&["estimate"]),

@@ -54,6 +54,11 @@ pub(crate) fn sweep(
     let is_stored = |task: &Task| task.points().any(|point| folder.stored.contains_key(&point));
     let (concerned, owned): (Vec<_>, Vec<_>) =
         plan.tasks.iter().zip(work).zip(owned).filter(|((task, _), owned)| *owned || is_stored(task)).unzip();
+    let warn = |work: &mut dyn Iterator<Item = u64>| {
+        warning(work, rayon::current_num_threads()).inspect(|text| progress.note(text)).is_some()
+    };
+    // The fingerprints of a long sweep take a while themselves, so the warning comes before them.
+    let has_warned = warn(&mut concerned.iter().filter(|(task, _)| !is_stored(task)).map(|&(_, work)| work));
     let jobs = jobs(concerned.into_iter(), progress);
     discard_stale(plan, &jobs, replace, &mut folder, progress)?;
     let mut pending = Vec::new();
@@ -82,8 +87,9 @@ pub(crate) fn sweep(
     if let reused @ 1.. = plan.points.wanted.len() - results.missing.len() {
         progress.note(&format!("rows already stored: {reused}. Rows to measure: {}.", rows_of(&pending)));
     }
-    if let Some(warning) = warning(pending.iter().map(|job| job.work), rayon::current_num_threads()) {
-        progress.note(&warning);
+    if !has_warned {
+        // Rows that are to be replaced count too, and are known only now.
+        warn(&mut pending.iter().map(|job| job.work));
     }
     let mut store = folder.begin(&results)?;
     let measured = run(plan, pending, &mut |rows| store.append(rows), progress)?;
@@ -207,5 +213,45 @@ impl Progress for Part<'_> {
         if self.whole.notes.fetch_add(1, Relaxed) < MAX_NOTES {
             self.whole.progress.note(&format!("{}: {text}", self.label));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::analysis::sample::Until;
+    use crate::schedule::Scheduler;
+    use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+    /// Ends a sweep at its first words, which it throws.
+    struct FirstWords;
+
+    impl Progress for FirstWords {
+        fn status(&self, text: &str) {
+            self.note(text);
+        }
+
+        fn advance(&self, _: u64, _: u64) {}
+
+        fn note(&self, text: &str) {
+            resume_unwind(Box::new(text.to_owned()));
+        }
+    }
+
+    #[test]
+    fn a_long_sweep_says_so_before_anything_else() {
+        let (catalog, path) = (crate::builtin(), tempfile::tempdir().expect("there is room"));
+        let study = Study {
+            protocols: vec!["two-switch".into()],
+            n: "1000".into(),
+            schedulers: vec![Scheduler::Uniform],
+            until: Until::Runs(1_000_000_000),
+            ..Study::default()
+        };
+        let plan = Plan::new(&study, &catalog).expect("the study is sound");
+        let folder = Folder::open(path.path(), &crate::Silent).expect("the folder is empty");
+        let start = AssertUnwindSafe(|| drop(sweep(&plan, None, false, folder, &catalog, &FirstWords)));
+        let said = catch_unwind(start).expect_err("it speaks").downcast::<String>().expect("in words");
+        assert!(said.contains("days"), "{said}");
     }
 }

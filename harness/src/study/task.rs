@@ -37,8 +37,11 @@ impl Task<'_> {
         let mut record = Record::new(self.entry.about.name, self.n, self.bounds[0], self.scheduler);
         if let Err(error) = self.fill(&mut record, study, cap, progress) {
             let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
-            let is_fault = matches!(error, Error::Misbehaved { .. });
-            record.failure = Some(if is_fault { Failure::Misbehaved(why) } else { Failure::Limit(why) });
+            record.failure = Some(match (error, record.expectation) {
+                (Error::Misbehaved { .. }, _) => Failure::Misbehaved(why),
+                (_, Some(_)) => Failure::Unsampled(why),
+                (_, None) => Failure::Limit(why),
+            });
         }
         record
     }

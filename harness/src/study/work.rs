@@ -7,12 +7,15 @@ use super::task::{Task, lacks_view};
 use crate::analysis::sample::Until;
 use crate::analysis::worst::Effort;
 use crate::figures::Worst;
+use crate::network::{Network, SAMPLE_BUDGET};
 use crate::schedule::Scheduler;
-use crate::{Entry, Silent};
+use crate::{Entry, Kind, Silent};
 use std::collections::BTreeMap;
 
 /// Everything is extrapolated from this size and its half.
 const TRIAL_SIZE: usize = 12;
+/// Growth that looks steeper than this power may be no power at all.
+const STEEPEST: u32 = 4;
 
 // Rough prices, in nanoseconds.
 const PER_TASK: u128 = 100_000;
@@ -30,7 +33,7 @@ struct Growth {
 impl Growth {
     fn between(half: u64, whole: u64) -> Self {
         // The factor, √2, rounds the logarithm to the nearest whole number.
-        Self { at_trial_size: whole, power: (whole * 181 / 128 / half.max(1)).max(2).ilog2().min(4) }
+        Self { at_trial_size: whole, power: (whole * 181 / 128 / half.max(1)).max(2).ilog2().min(STEEPEST) }
     }
 
     fn at(&self, n: usize) -> u64 {
@@ -57,6 +60,16 @@ fn needs_search(entry: &Entry, b: u64) -> bool {
     lacks_view(entry) || !matches!(worst(), Ok(Worst::Exact(_) | Worst::Unbounded))
 }
 
+/// The messages that a sample will deliver: none, if it will be refused as too long.
+fn sampled_messages(network: &dyn Network, growth: &Growth, n: usize, runs: u128) -> u128 {
+    let is_admitted = |mean: &u128| mean.saturating_mul(runs) <= SAMPLE_BUDGET as u128;
+    // The steepest power may be far too low, but the exact mean is too slow to find at every n.
+    let exact = || (growth.power == STEEPEST).then(|| network.expect(n).ok()).flatten();
+    let guess = Some(u128::from(growth.at(n))).filter(is_admitted);
+    let mean = guess.map(|guess| exact().map_or(guess, |exact| exact.mean as u128));
+    mean.filter(is_admitted).unwrap_or(0) * runs
+}
+
 /// Each task's expected work, in something like nanoseconds.
 pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
     let runs = match study.until {
@@ -80,6 +93,9 @@ pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
                 moves * PER_GRAPH_MOVE + states * PER_STATE
             }
             (Scheduler::Bounded, _) => runs * (moves * PER_SAMPLED_MOVE + steps * PER_BOUNDED_STEP),
+            _ if let Kind::Messages(network) = &entry.kind => {
+                sampled_messages(network.as_ref(), &growths[1], n, runs) * PER_SAMPLED_MOVE
+            }
             _ => runs * moves * PER_SAMPLED_MOVE,
         };
         (PER_TASK + work).try_into().unwrap_or(u64::MAX)
@@ -117,5 +133,16 @@ mod tests {
         assert!(small[0] > 100 * small[1], "only the tight point needs a search: {small:?}");
         assert_eq!(warning(small.iter().copied(), 1), None);
         assert!(warning(large.iter().copied(), 1).is_some_and(|said| said.contains("days")), "{large:?}");
+    }
+
+    #[test]
+    fn exponential_samples_count_in_full_unless_they_will_be_refused() {
+        let catalog = crate::builtin();
+        let warns = |n: &str| {
+            let study = Study { protocols: vec!["coin-repeat".into()], n: n.into(), ..Study::default() };
+            let plan = Plan::new(&study, &catalog).expect("the study is sound");
+            warning(expected_work(&plan.tasks, &study).into_iter(), 1).is_some()
+        };
+        assert_eq!(["2,100", "2..128:x2", "2,22,100"].map(warns), [false, false, true]);
     }
 }

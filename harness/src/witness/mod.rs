@@ -4,14 +4,12 @@ mod fairness;
 mod fields;
 mod file;
 mod grid;
-mod listing;
 mod machine;
 mod player;
 mod replay;
 
 pub use crate::run::{Schedule, Shows, Witness};
 pub use grid::{Cell, Column, Grid};
-pub(crate) use listing::Listing;
 pub use machine::{Machine, Runnable};
 pub use player::{Replay, Stretch};
 pub use replay::{Watcher, replay, replay_watched};

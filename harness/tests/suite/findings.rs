@@ -22,7 +22,7 @@ const VERDICTS: [(&str, &str, &str); 26] = [
     ("bounds the steps of cheat-resistant", "violated", "It holds in Table 1"),
     ("2b + 2", "holds", "It is tight"),
     ("3b + 3", "holds", "always 1 less"),
-    ("O(bn²)", "consistent", "not proof"),
+    ("O(bn²)", "consistent", "from 8 to 32 and"),
     ("O(bn² log n)", "consistent", "not proof"),
     ("O(bn log n)", "consistent", "not proof"),
     ("5L + 2 bits", "partly", "n = 2, 4, 8, 16, 32, 64 and 128"),
@@ -36,7 +36,7 @@ const VERDICTS: [(&str, &str, &str); 26] = [
     ("One switch", "not checked", "informally"),
     ("knows the schedule", "not checked", "informally"),
     ("2n messages", "holds", "sends 200"),
-    ("for two iterations", "violated", "19,800 for coin-knockout"),
+    ("for two iterations", "violated", "exactly 1 round. At n = 100 they are 9,900"),
     ("at least two iterations", "partly", "0.5 at n = 2"),
     ("fewer messages", "partly", "n(n − 1) from n = 4, below the exact mean of coin-repeat from n = 3"),
     ("symmetry", "violated", "every order is safe"),
@@ -49,6 +49,7 @@ fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
 
 fn assert_verdicts(claims: &Table) {
     assert_eq!(claims.rows.len(), VERDICTS.len());
+    assert!(format!("{:?}", claims.rows).contains("19,800 for coin-knockout"));
     for (row, (claim, verdict, evidence)) in claims.rows.iter().zip(VERDICTS) {
         let [_, Value::Text(text), Value::Text(found), Value::Text(why)] = &row[..] else {
             panic!("{row:?}")
@@ -109,6 +110,7 @@ fn reproduce_decides_every_claim_and_replaces_only_its_own_output() {
     let readme = String::from_utf8(first["README.md"].clone()).unwrap();
     let links: Vec<&str> = readme.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
     assert!(links.len() > 20 && links.iter().all(|link| first.contains_key(*link)), "{links:?}");
+    assert!(String::from_utf8_lossy(&first["results.csv"]).contains("\nserial,115,115,worst,"));
     assert!(!readme.contains(path.to_str().unwrap()));
 
     fs::write(path.join("claims.csv"), "stale").unwrap();

@@ -140,6 +140,8 @@ fn lower_bound(records: &[Record]) -> Claim {
 fn growth(printed: &PrintedRow, records: &[&Record]) -> Claim {
     let text = format!("The cost of {} is {}", printed.protocol, printed.asymptotic_cost);
     let largest = records.iter().map(|record| record.n).max().unwrap_or(0);
+    let sizes = records.iter().map(|record| record.n);
+    let smaller = sizes.filter(|&n| n <= largest / 3).max().unwrap_or(0);
     let highest = |sizes: std::ops::RangeInclusive<usize>| {
         let ratio = |record: &&Record| {
             let cost = record.cost(record.worst?.upper()?).map_or(f64::INFINITY, |cost| cost as f64);
@@ -147,7 +149,7 @@ fn growth(printed: &PrintedRow, records: &[&Record]) -> Claim {
         };
         records.iter().filter(|record| sizes.contains(&record.n)).filter_map(ratio).reduce(f64::max)
     };
-    let Some((early, late)) = highest(GROWN..=largest / 3).zip(highest(largest..=largest)) else {
+    let Some((early, late)) = highest(GROWN..=smaller).zip(highest(largest..=largest)) else {
         return Claim {
             text,
             ruling: Ruling::Plain(Verdict::Open),
@@ -159,8 +161,7 @@ fn growth(printed: &PrintedRow, records: &[&Record]) -> Claim {
         ruling: if late <= DRIFT * early { Ruling::Consistent } else { Ruling::Plain(Verdict::Open) },
         evidence: format!(
             "The worst-case cost, divided by the function inside the O, is at most {early:.2} for n from {GROWN} \
-             to {} and at most {late:.2} at n = {largest}. That is evidence, not proof.",
-            largest / 3
+             to {smaller} and at most {late:.2} at n = {largest}. That is evidence, not proof."
         ),
     }
 }

@@ -75,15 +75,15 @@ fn two_iterations(first: &[FirstRound], claimed: &Curve, coins: &[Coins]) -> Cla
     let rounds = || first.iter().zip(claimed).map(|(round, claimed)| claimed / round.messages as f64);
     let (least, most) = (rounds().fold(f64::INFINITY, f64::min), rounds().fold(0.0, f64::max));
     let paid = if least == most {
-        format!("exactly {}", number(least))
+        format!("exactly {} round{}", number(least), if least == 1.0 { "" } else { "s" })
     } else {
-        format!("{} to {}", number(least), number(most))
+        format!("{} to {} rounds", number(least), number(most))
     };
     Claim {
         text: "The coin-flip election needs n(n − 1) messages for two iterations".into(),
         ruling: Ruling::of(least == 2.0 && most == 2.0),
         evidence: format!(
-            "At each n up to {}, n(n − 1) messages are {paid} times what one round sends. At n = {} they are \
+            "At each n up to {}, n(n − 1) messages pay for {paid}. At n = {} they are \
              {}, and the exact means are {}.",
             PLAYED.end(),
             SIZES.end(),

@@ -28,15 +28,23 @@ pub struct Shape {
 impl Scenario {
     /// A safe scenario with crashes, recoveries and false alarms. It follows from `seed` alone.
     pub fn generate(shape: Shape, seed: u64) -> Result<Self> {
-        let most_resources = MAX_RESOURCES.min(MAX_AMOUNTS / shape.processes.max(1));
         for (flag, value, least, most) in [
             ("--generate", shape.processes, 1, MAX_PROCESSES),
-            ("--resources", shape.resources, 1, most_resources),
+            ("--resources", shape.resources, 1, MAX_RESOURCES),
             ("--events", shape.events, 0, MAX_EVENTS),
         ] {
             if !(least..=most).contains(&value) {
                 return Err(usage!("{flag} {value} is out of range. Use {least} to {most}."));
             }
+        }
+        let Shape { processes, resources, .. } = shape;
+        if resources > MAX_AMOUNTS / processes {
+            return Err(usage!(
+                "{processes} processes × {resources} resources is above the limit of {MAX_AMOUNTS}. Use \
+                 --resources {} or less, or --generate {} or less.",
+                MAX_AMOUNTS / processes,
+                MAX_AMOUNTS / resources
+            ));
         }
         let mut random = Random::seed_from_u64(seed);
         let available: Vec<u64> = (0..shape.resources).map(|_| random.random_range(1..=5)).collect();

@@ -22,6 +22,8 @@ pub(crate) use readme::markdown;
 
 /// The name of the page.
 pub(crate) const PAGE: &str = "index.html";
+/// The name of the file of rows, to which the page links.
+pub(crate) const RESULTS: &str = "results.csv";
 
 /// The formats in which each section is written, with their files' endings.
 const SECTION_FORMATS: [(Format, &str); 3] =

@@ -1,6 +1,6 @@
 //! The report as one HTML page that needs no other file.
 
-use super::{Plot, Report, SECTION_FORMATS, Section};
+use super::{Plot, RESULTS, Report, SECTION_FORMATS, Section};
 use crate::figures::Verdict;
 use crate::report::table::{is_numeric, number, readable};
 use crate::rows::{Record, Table, Value};
@@ -22,7 +22,7 @@ pub(super) fn html(report: &Report, plots: &[Plot]) -> String {
             }
             body {
                 h1 { (title) }
-                p { (summary(&report.records)) " Every figure is in " a href="results.csv" { "results.csv" } "." }
+                p { (summary(&report.records)) " Every figure is in " a href=(RESULTS) { (RESULTS) } "." }
                 p { "Conclave " (env!("CARGO_PKG_VERSION")) ", seed " (report.seed) ". To measure it again:" }
                 pre { code { (report.command) } }
                 nav {

@@ -1,6 +1,6 @@
 //! The report as Markdown, for a code host to show.
 
-use super::{PAGE, Report, figures, page};
+use super::{PAGE, RESULTS, Report, figures, page};
 use crate::Result;
 use crate::report::table::{self, Format};
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ pub(crate) fn markdown(report: &Report, opening: &str) -> Result<Vec<u8>> {
     writeln!(out, "```sh\n{}\n```\n\n{}", report.command, page::summary(&report.records))?;
     writeln!(
         out,
-        "Every figure is in [results.csv](results.csv), and [{PAGE}]({PAGE}) is this report as one page."
+        "Every figure is in [{RESULTS}]({RESULTS}), and [{PAGE}]({PAGE}) is this report as one page."
     )?;
     for section in &report.sections {
         writeln!(out, "\n## {}\n\n{}\n", section.title, section.intro)?;

@@ -50,6 +50,11 @@ fn a_saved_scenario_plays_alike_and_is_never_replaced() {
     fails(&mut elect("--generate 2 --save mine.toml", &folder), 2, "exists");
     assert_eq!(rows(&mut elect("mine.toml", &folder), 0), first);
     fails(&mut elect("--generate 0", &folder), 2, "--generate 0");
+    fails(
+        &mut elect("-n 1000000 --resources 1000", &folder),
+        2,
+        "× 1000 resources is above the limit of 10000000",
+    );
     fails(&mut elect("mine.toml --diagram chart.pdf", &folder), 2, ".svg or .png");
 }
 

@@ -58,6 +58,29 @@ fn results_that_cannot_be_trusted_name_the_cause() {
     }
 }
 
+#[test]
+fn impossible_rows_are_refused_by_their_line() {
+    let desk = Desk::new();
+    for (real, impossible, words) in [
+        ("knockout,3,,worst", "knockout,1,,worst", "line 2: `n` is 1"),
+        (",3,3,worst", ",3,2,worst", "line 6: `n` is 3, and cannot be above `b`, 2"),
+        (",200,1,11.61", ",0,1,11.61", "line 3: `runs` is 0"),
+        (",11.61,", ",-11.61,", "line 3: `mean` is -11.61"),
+        (",6.1134", ",-6.1134", "line 3: `sd` is -6.1"),
+        (",12,6.928", ",-12,6.928", "line 3: `exact_mean` is -12"),
+        (",92,92,", ",93,92,", "line 6: `lower` is 93"),
+        ("estimate,2,,,", "estimate,2,9,8,", "line 7: `lower` is 9"),
+        (",6,10,30.02", ",60,10,30.02", "line 3: `min` is 60"),
+        (",32,0.95,0,", ",32,0.95,201,", "line 3: `capped` is 201"),
+        (",32,0.95,", ",32,95,", "line 3: `confidence` is 95"),
+    ] {
+        desk.write("f.csv", &RESULTS.replace(real, impossible));
+        fails(&mut desk.command("report f.csv --out x"), 2, words);
+        fails(&mut desk.command("check f.csv --claim n>0"), 2, words);
+    }
+    assert!(!desk.path("x").exists());
+}
+
 proptest! {
     #![proptest_config(crate::common::seeded(500))]
 

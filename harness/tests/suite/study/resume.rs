@@ -111,4 +111,8 @@ fn a_folder_has_one_writer_and_keeps_its_sections() {
     desk.run("report s --out again", 0);
     desk.assert_same("s", "again");
     assert_eq!(desk.read("again/extra.csv"), "count,share,sure,words\n3,2,true,a\n");
+    fs::create_dir(desk.path("other")).unwrap();
+    desk.write("other/extra.md", "mine");
+    fails(&mut desk.command("report s --out other"), 2, "extra.md");
+    assert_eq!(desk.read("other/extra.md"), "mine");
 }

@@ -1,9 +1,10 @@
 //! What a sweep measures and refuses.
 
-use super::Desk;
+use super::{Desk, checksums};
 use crate::common::{fails, rows};
 use conclave::study::Study;
 use conclave::{Catalog, Silent, protocols::fast};
+use std::fs;
 
 #[test]
 fn rows_are_those_of_worst_and_sample() {
@@ -32,10 +33,21 @@ fn rows_are_those_of_worst_and_sample() {
 #[test]
 fn a_point_beyond_a_limit_keeps_its_row_and_the_others() {
     let desk = Desk::new();
-    let said = desk.run("sweep --protocol coin-repeat -n 3,100 --scheduler uniform --out s", 3);
-    assert!(said.contains("coin-repeat at n = 100"), "{said}");
+    let said = desk.run("sweep --protocol coin-repeat -n 3,2000 --scheduler uniform --out s", 3);
+    assert!(said.contains("beyond a limit: 1. The first is coin-repeat at n = 2000"), "{said}");
     let results = desk.results("s");
     assert_eq!([&results[0]["kind"], &results[1]["kind"]], ["estimate", "limit"]);
+}
+
+#[test]
+fn an_exact_mean_is_a_result_where_no_sample_could_finish() {
+    let desk = Desk::new();
+    let said = desk.run("sweep --protocol coin-repeat -n 3,100 --scheduler uniform --out s", 0);
+    assert!(said.contains("no sample: 1. The first is coin-repeat at n = 100"), "{said}");
+    assert!(!said.contains("rough guess") && !desk.path("s/failures.csv").exists(), "{said}");
+    assert_eq!(desk.results("s")[1]["kind"], "expected");
+    desk.run("report s --out again", 0);
+    desk.assert_same("s", "again");
     desk.run("check s --claim exact_mean==(n-1)2^n", 0);
     desk.run("check s --claim max>=1", 3);
 }
@@ -84,8 +96,31 @@ fn bad_settings_are_refused_before_anything_is_written() {
     }
     desk.write("file", "");
     fails(&mut desk.command("sweep --out file/s"), 2, "cannot write to file/s");
-    desk.write("index.html", "mine");
-    fails(&mut desk.command("sweep --out ."), 2, "index.html");
+}
+
+#[test]
+fn a_folder_that_is_no_studys_loses_no_file() {
+    let desk = Desk::new();
+    let sweep = "sweep --protocol fast,commission -n 2..5 -b n --runs 2 --claim n>1";
+    desk.run(&format!("{sweep} --out s"), 0);
+    let written = checksums(&desk.path("s")).into_keys().map(|name| name.display().to_string());
+    for name in written.filter(|name| name != ".lock").chain(["missing.csv".into(), "failures.md".into()]) {
+        let (folder, file) = (format!("has-{name}"), format!("has-{name}/{name}"));
+        fs::create_dir(desk.path(&folder)).unwrap();
+        desk.write(&file, "mine");
+        for command in [sweep, "report s"] {
+            fails(&mut desk.command(&format!("{command} --out {folder}")), 2, &file);
+            assert_eq!(desk.read(&file), "mine");
+        }
+    }
+    fs::create_dir(desk.path("copy")).unwrap();
+    desk.write("copy/results.csv", &desk.read("s/results.csv"));
+    desk.write("copy/notes.md", "mine");
+    desk.run("report copy --out copy", 0);
+    assert_eq!(
+        [desk.read("copy/results.csv"), desk.read("copy/notes.md")],
+        [desk.read("s/results.csv"), "mine".into()]
+    );
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A row for each step of a replay, saying what changed.
 
-use super::{Machine, Stretch, Watcher};
+use super::Table;
 use crate::Visit;
-use crate::rows::Table;
+use crate::witness::{Machine, Stretch, Watcher};
 use std::ops::ControlFlow;
 
 const COLUMNS: [&str; 6] = ["step", "cardinal", "phase", "moved", "switches", "change"];
