@@ -9,6 +9,8 @@ use crate::witness::replay_watched;
 use crate::{Entry, Error, Family, Kind, Result, output, row};
 use std::path::{Path, PathBuf};
 
+pub(super) const RESTS_ON_VIEW: &str = "the upper end rests on the protocol's view, which was checked on every state at the smallest n and by spot checks here.";
+
 /// Find the longest run, exactly or within a bracket
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -89,7 +91,7 @@ fn find(args: &Args, family: &Family, context: &Context) -> Result<Finding> {
         None => Err(usage!("a worst case needs a fairness bound. Add -b {n} or more, or --moves.")),
     }?;
     if finding.viewed {
-        context.note("`upper` rests on the protocol's view, which was checked fully at small n and by spot checks here.");
+        context.note(RESTS_ON_VIEW);
     }
     Ok(finding)
 }

@@ -37,10 +37,10 @@ impl Extent {
     pub const DEFAULT: Self = Self {
         n: "2..6,8,12,16,32,64,115",
         b: "n,2n,4n,8n",
-        effort: 1,
+        effort: 12,
         table_effort: Effort::DEFAULT.work,
         verified: 4,
-        runs: 50,
+        runs: 200,
     };
 
     /// The worst cases of every built-in protocol over shared memory.

@@ -56,6 +56,8 @@ pub(super) fn summary(records: &[Record]) -> String {
         (!parts.is_empty()).then(|| format!("{start}: {}.", parts.join(", ")))
     };
     let sampled = count(&|record| record.estimate.is_some());
+    let has_ceiling =
+        |record: &Record| record.b.is_some() && record.worst.is_some_and(|worst| worst.upper().is_some());
     let sentences = [
         sentence(
             "Worst cases",
@@ -71,6 +73,9 @@ pub(super) fn summary(records: &[Record]) -> String {
                 .map(|v| (["held", "open", "violated"][v as usize], judged(v))),
         ),
         sentence("Means", &[("sampled", sampled), ("exact", count(&|record| record.expectation.is_some()))]),
+        (count(&has_ceiling) > 0).then(|| {
+            "Ceilings and exact means rest on a protocol's view, where it has one, which is checked fully only at small n.".into()
+        }),
     ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
