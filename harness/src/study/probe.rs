@@ -81,7 +81,8 @@ fn engine_trial(entry: &Entry, scheduler: Scheduler, n: usize) -> String {
         _ => vec![None],
     };
     let figures = |b| {
-        let record = Task { entry, n, scheduler, bounds: vec![b] }.measure(&study, Some(CAP), &Silent);
+        let record =
+            Task { entry, n, scheduler, bounds: vec![b] }.measure(&study, Some(CAP), &mut None, &Silent);
         let worst = record.worst.map(|worst| (worst.lower(), worst.upper()));
         let sample = record.estimate.map(|runs| (runs.mean, runs.interval, runs.median, runs.p99));
         format!("{} {worst:?} {sample:?} {:?}", record.kind(), record.expectation.map(|exact| exact.mean))

@@ -160,12 +160,12 @@ fn run(
     // One loop on each thread, not a parallel iterator: a thread that waits inside a sample then helps
     // with samples, but never starts a second task and leaves the first unsaved.
     let outcomes = rayon::broadcast(|_| -> Result<Vec<Record>> {
-        let mut records = Vec::new();
+        let (mut records, mut groundwork) = (Vec::new(), None);
         while let Some(Job { task, fingerprint, .. }) = jobs.get(next.fetch_add(1, Relaxed)) {
             let point = task.points().next().expect("a task has a row");
             let part = Part { whole: &whole, label: Point { b: task.b(), ..point }.to_string() };
             progress.status(&part.label);
-            let mut measured = task.measure(&plan.study, None, &part);
+            let mut measured = task.measure(&plan.study, None, &mut groundwork, &part);
             measured.settings = plan.outline.settings(task.scheduler).into();
             measured.fingerprint.clone_from(fingerprint);
             let rows = task.rows(&measured);

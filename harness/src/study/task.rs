@@ -1,7 +1,7 @@
 //! One measurement, and the rows that it fills.
 
 use super::settings::Study;
-use crate::analysis::{sample, worst::Effort};
+use crate::analysis::{sample, worst::Effort, worst::Groundwork};
 use crate::figures::Expectation;
 use crate::rows::{Failure, Point, Record};
 use crate::schedule::Scheduler;
@@ -32,10 +32,17 @@ impl Task<'_> {
         self.bounds[0].filter(|_| self.scheduler.uses_bound())
     }
 
-    /// The figures, or why there are none. `cap` limits each sampled run.
-    pub(super) fn measure(&self, study: &Study, cap: Option<u64>, progress: &dyn Progress) -> Record {
+    /// The figures, or why there are none. `cap` limits each sampled run. `last` keeps the groundwork of a
+    /// worst case, since the next task is often the same at another b.
+    pub(super) fn measure(
+        &self,
+        study: &Study,
+        cap: Option<u64>,
+        last: &mut Option<Groundwork>,
+        progress: &dyn Progress,
+    ) -> Record {
         let mut record = Record::new(self.entry.about.name, self.n, self.bounds[0], self.scheduler);
-        if let Err(error) = self.fill(&mut record, study, cap, progress) {
+        if let Err(error) = self.fill(&mut record, study, cap, last, progress) {
             let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
             record.failure = Some(match (error, record.expectation) {
                 (Error::Misbehaved { .. }, _) => Failure::Misbehaved(why),
@@ -51,15 +58,25 @@ impl Task<'_> {
         record: &mut Record,
         study: &Study,
         cap: Option<u64>,
+        last: &mut Option<Groundwork>,
         progress: &dyn Progress,
     ) -> Result<()> {
         let (entry, n, b, scheduler) = (self.entry, self.n, self.b(), self.scheduler);
         if let Kind::Shared(family) = &entry.kind {
             record.switches = family.at(n)?.shared_bits();
         }
+        let effort = Effort { work: study.effort, ..Effort::SWEEP };
+        let kept = last
+            .take()
+            .filter(|last| scheduler == Scheduler::Worst && last.is_for(entry.about.name, n, effort));
         if scheduler == Scheduler::Worst {
-            let effort = Effort { work: study.effort, ..Effort::SWEEP };
-            record.worst = Some(entry.worst(n, b, &effort, progress)?);
+            record.worst = Some(match (&entry.kind, b) {
+                (Kind::Shared(family), Some(b)) => {
+                    let groundwork = kept.map_or_else(|| Groundwork::new(family, n, effort, progress), Ok)?;
+                    last.insert(groundwork).steps(b, progress)?.worst
+                }
+                _ => entry.worst(n, b, &effort, progress)?,
+            });
             return Ok(());
         }
         // The exact mean comes first, since it may be known where no sample could finish.

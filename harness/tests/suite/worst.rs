@@ -275,3 +275,18 @@ fn a_graph_with_a_cut_at_every_node_is_exact() {
     let found = worst::steps(&family, 2, 5, &Effort::DEFAULT, &Silent).unwrap();
     assert_eq!(found.worst, Worst::Exact(40_000 * 5 + 1));
 }
+
+#[test]
+fn a_sweep_that_reuses_graphs_gives_the_reference_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let sweep = "sweep --protocol two-switch,fast -n 2..6 -b n..12 --scheduler worst --threads 1 --out";
+    conclave(sweep).arg(folder.path()).assert().success();
+    let results = std::fs::read_to_string(folder.path().join("results.csv")).unwrap();
+    let reference = include_str!("worst-case.csv").lines().map(|line| line.rsplit_once(',').unwrap());
+    let compared = reference.filter_map(|(point, steps)| {
+        let row = results.lines().find(|row| row.starts_with(&format!("{point},worst,")))?;
+        assert!(row.contains(&format!(",{steps},{steps},true,")), "{row}");
+        Some(())
+    });
+    assert_eq!(compared.count(), 30);
+}

@@ -8,6 +8,7 @@ mod exhaustive;
 mod forecast;
 mod game;
 mod joint_ceiling;
+mod longest;
 mod mark;
 mod memo;
 mod most_moves;
@@ -27,7 +28,7 @@ mod wheel;
 mod word;
 
 pub use most_moves::moves;
-pub use most_steps::{Comparison, steps};
+pub use most_steps::{Comparison, Groundwork, steps};
 
 use crate::figures::Worst;
 use crate::witness::Witness;

@@ -1,6 +1,6 @@
 //! The most moves under any fair schedule: the longest path in the event graph.
 
-use super::most_steps::cyclic;
+use super::longest::cyclic;
 use super::subject::Subject;
 use super::{Effort, Finding};
 use crate::figures::Worst;

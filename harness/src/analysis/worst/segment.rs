@@ -40,7 +40,7 @@ pub(super) enum Entry {
 
 /// A graph as a sequence of segments, in which repeated rounds are one and the same.
 pub(super) struct Cuts {
-    pub(super) segments: Vec<Segment>,
+    pub(super) segments: Arc<[Segment]>,
     /// Indexes into `segments`, in the order of a run.
     pub(super) sequence: Vec<usize>,
 }
@@ -49,22 +49,22 @@ impl Cuts {
     /// Cuts an acyclic graph wherever possible, given its nodes in topological order.
     pub(super) fn new(graph: &EventGraph, mut order: Vec<Node>) -> Self {
         let places = places(graph, &mut order);
-        let mut cuts = Self { segments: Vec::new(), sequence: Vec::new() };
+        let mut sequence = Vec::new();
         let mut known = FxHashMap::<(Entry, Links), usize>::default();
         let (mut entry, mut first) = (origins(graph, &places), 0);
         let ends = find_cuts(graph, &order, &places).into_iter().map(|(place, entry)| (place, Some(entry)));
         for (end, next) in ends.chain([(order.len(), None)]) {
             let links = relink(graph, &order[first..end], &places, first as Node);
             let count = known.len();
-            cuts.sequence.push(*known.entry((entry.clone(), links)).or_insert(count));
+            sequence.push(*known.entry((entry.clone(), links)).or_insert(count));
             (entry, first) = (next.unwrap_or(entry), end);
         }
         drop((places, order));
         let mut known: Vec<_> = known.into_iter().collect();
         known.sort_by_key(|&(_, index)| index);
-        cuts.segments =
+        let segments =
             known.into_iter().map(|((entry, links), _)| Segment::new(graph, links, entry, false)).collect();
-        cuts
+        Self { segments, sequence }
     }
 }
 
