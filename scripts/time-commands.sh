@@ -68,6 +68,8 @@ list
 worst cheat-resistant -n 113 -b 235 --witness run.witness
 replay run.witness
 replay run.witness --diagram run.png
+elect --generate 100000 --events 20 --save large.toml
+elect large.toml
 table1 -n 7 -b 8
 table1
 table1 -n 1130 -b 2269

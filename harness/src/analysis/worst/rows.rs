@@ -26,9 +26,9 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Roughly the memory held, with room for the table to double.
+    /// Roughly the memory held. Spare capacity stands for what growing has left behind.
     pub(super) fn bytes(&self) -> usize {
-        size_of_val(self.cells.as_slice()) + self.table.capacity() * 16
+        self.cells.capacity() * size_of::<u32>() + self.table.capacity() * 16
     }
 
     /// Where the values under `key` begin.
