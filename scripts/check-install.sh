@@ -15,8 +15,11 @@ for crate in "$CARGO_TARGET_DIR"/package/*.crate; do
   tar -xzf "$crate" -C "$scratch/crates"
 done
 protocols=$(echo "$scratch"/crates/conclave-protocols-*)
-cargo install --quiet --root "$scratch/from-package" --path "$scratch"/crates/conclave-[0-9]* \
-  --config "patch.crates-io.conclave-protocols.path='$protocols'"
+harness=$(echo "$scratch"/crates/conclave-[0-9]*)
+# The sibling crate comes from its package too. Every other version stays as locked.
+sibling=(--config "patch.crates-io.conclave-protocols.path='$protocols'")
+cargo update --quiet --workspace --manifest-path "$harness/Cargo.toml" "${sibling[@]}"
+cargo install --quiet --locked --root "$scratch/from-package" --path "$harness" "${sibling[@]}"
 cargo install --quiet --locked --root "$scratch/from-git" --git "file://$scratch/clone" conclave
 
 for way in from-package from-git; do
