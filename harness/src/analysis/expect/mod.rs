@@ -9,8 +9,7 @@ mod uniform;
 
 use crate::error::usage;
 use crate::figures::Expectation;
-use crate::graph::Graphed;
-use crate::graph::{EventGraph, Node, Room};
+use crate::graph::{EventGraph, Graphed, Node, Room};
 use crate::schedule::{Scheduler, check_bound};
 use crate::witness::Shows;
 use crate::{Error, Progress, Result, Sizes};

@@ -24,6 +24,11 @@ pub(super) struct Play {
 }
 
 impl Script {
+    /// The greedy adversary all the way.
+    pub(super) fn greedy(opening: Opening) -> Self {
+        Self { opening, calls: Vec::new() }
+    }
+
     /// Plays to the segment's exit, which the script must reach. Returns the last wheel.
     pub(super) fn perform<'a>(&self, segment: &'a Segment, listener: &'a mut Listener<'a>) -> Wheel {
         let (mut player, mut adversary) =

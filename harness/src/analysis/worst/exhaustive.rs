@@ -119,5 +119,5 @@ pub(super) fn greedy(segment: &Segment, opening: Opening, budget: &mut Budget) -
             marked = (player.node, player.wheel(), calls.borrow().len());
         }
     }
-    Ending::Run(Script { opening, calls: Vec::new() })
+    Ending::Run(Script::greedy(opening))
 }

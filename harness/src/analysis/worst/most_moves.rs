@@ -5,7 +5,6 @@ use super::subject::Subject;
 use super::{Effort, Finding};
 use crate::figures::Worst;
 use crate::graph::Graphed;
-use crate::witness::Shows;
 use crate::{Error, Progress, Result, Sizes};
 
 /// The most moves in any run of `family` among `n` processes. Any finite run can be continued
@@ -41,6 +40,6 @@ pub fn moves(
     }
     let worst = Worst::Exact(rest[from(origin) as usize].into());
     subject.confirm(origin, choices.iter().copied())?;
-    let witness = move || subject.walked(origin, choices.iter().copied(), Shows::Run);
+    let witness = move || subject.walked(origin, choices.iter().copied());
     Ok(Finding { worst, viewed, limit: None, witness: Some(Box::new(witness)) })
 }

@@ -63,7 +63,7 @@ impl<'a> Part<'a> {
         let upper = plain_ceiling(segment, b);
         let (mut best, mut effort): (Option<Play>, usize) = (None, 0);
         for opening in Opening::likely(segment, n, b) {
-            let play = Script { opening, calls: Vec::new() }.play(segment);
+            let play = Script::greedy(opening).play(segment);
             effort += n + play.moves;
             best = best.filter(|best| best.steps >= play.steps).or(Some(play));
             if effort > MOST_GREEDY_MOVES || best.as_ref().is_some_and(|best| best.steps == upper) {
@@ -89,8 +89,7 @@ impl<'a> Part<'a> {
 
     pub(super) fn stage_from(&mut self, wheel: Wheel) -> usize {
         self.stages.iter().position(|stage| stage.best.script.opening.wheel == wheel).unwrap_or_else(|| {
-            let play =
-                Script { opening: Opening::at_cut(wheel.clone()), calls: Vec::new() }.play(self.segment);
+            let play = Script::greedy(Opening::at_cut(wheel.clone())).play(self.segment);
             self.stages.push(Stage::new(Some(wheel), play, self.stages[0].upper));
             self.stages.len() - 1
         })

@@ -1,8 +1,7 @@
 //! A protocol at one size with its event graph, and the checks that tie a result to the real thing.
 
 use super::Effort;
-use crate::graph::Graphed;
-use crate::graph::{Entrance, EventGraph, Node, Room, Walk};
+use crate::graph::{Entrance, EventGraph, Graphed, Node, Room, Walk};
 use crate::witness::{Schedule, Shows, Witness};
 use crate::{Error, Progress, Result, Sizes, Start};
 
@@ -65,23 +64,14 @@ impl Subject {
     pub(super) fn confirm(&self, origin: usize, choices: impl Iterator<Item = u32> + Clone) -> Result<()> {
         let entrance = self.entrance(origin);
         let violated = self.walk(origin, &entrance).follow(self.chooser(choices.clone()))?;
-        if violated.is_empty() {
-            Ok(())
-        } else {
-            Err(wrong_outcome(&violated, self.walked(origin, choices, Shows::Run)))
-        }
+        if violated.is_empty() { Ok(()) } else { Err(wrong_outcome(&violated, self.walked(origin, choices))) }
     }
 
     /// Such a path as a witness, with no fairness bound.
-    pub(super) fn walked(
-        &self,
-        origin: usize,
-        choices: impl Iterator<Item = u32> + Clone,
-        shows: Shows,
-    ) -> Witness {
+    pub(super) fn walked(&self, origin: usize, choices: impl Iterator<Item = u32> + Clone) -> Witness {
         let entrance = self.entrance(origin);
         let schedule = self.walk(origin, &entrance).moves(self.chooser(choices));
-        Witness::new(self.name, entrance.start, schedule, shows)
+        Witness::new(self.name, entrance.start, schedule, Shows::Run)
     }
 
     fn walk<'a>(&'a self, origin: usize, entrance: &'a Entrance) -> Walk<'a> {
