@@ -1,5 +1,7 @@
 //! What is said about a protocol, as opposed to what is measured.
 
+use crate::Parameter;
+
 /// A closed form in n and b.
 pub type Formula = fn(n: f64, b: f64) -> f64;
 
@@ -14,12 +16,14 @@ pub struct About {
     pub source: &'static str,
     /// What its source claims.
     pub claims: Claims,
+    /// The numbers that it takes besides n.
+    pub parameters: &'static [Parameter],
 }
 
 impl About {
-    /// A protocol with no source and no claims.
+    /// A protocol with no source, no claims and no parameters.
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, source: "", claims: Claims::NONE }
+        Self { name, summary, source: "", claims: Claims::NONE, parameters: &[] }
     }
 }
 

@@ -1,0 +1,21 @@
+//! What the author of a protocol writes against.
+//!
+//! A [`Protocol`] says what one visit does. It learns its inputs from a [`Start`], flips coins
+//! through a [`Step`], and is judged on a [`Census`]. [`host`] is for whoever runs protocols.
+
+mod about;
+mod census;
+pub mod host;
+mod parameter;
+mod payload;
+mod property;
+mod protocol;
+mod step;
+
+pub use about::{About, Claims, Formula};
+pub use census::Census;
+pub use parameter::{Parameter, Setting};
+pub use payload::Payload;
+pub use property::{Property, When};
+pub use protocol::{Data, Protocol};
+pub use step::{Start, Step};
