@@ -4,7 +4,7 @@
 //! cargo run --release --example light_bulb -- expect light-bulb -n 100
 //! ```
 
-use conclave::{About, Catalog, Property, Protocol, Start, State, View, Visit};
+use conclave::{About, Catalog, Census, Property, Protocol, Start, Step};
 
 struct LightBulb {
     n: usize,
@@ -25,27 +25,29 @@ impl Protocol for LightBulb {
     type Shared = bool;
     type Local = Prisoner;
 
-    fn initial(&self, _: &Start) -> State<bool, Prisoner> {
-        let prisoner = |who| if who == 0 { Prisoner::Counter(0) } else { Prisoner::Waiting };
-        State { shared: false, locals: (0..self.n).map(prisoner).collect() }
+    fn initial(&self, who: usize, _: &mut Start) -> Prisoner {
+        if who == 0 { Prisoner::Counter(0) } else { Prisoner::Waiting }
     }
 
-    fn visit(&self, _: usize, prisoner: &mut Prisoner, on: &mut bool) -> Visit {
+    fn initial_shared(&self, _: &mut Start) -> bool {
+        false
+    }
+
+    fn visit(&self, prisoner: &mut Prisoner, on: &mut bool, _: &mut Step) {
         (*prisoner, *on) = match (*prisoner, *on) {
             (Prisoner::Waiting, false) => (Prisoner::Done, true),
             (Prisoner::Counter(count), true) => (Prisoner::Counter(count + 1), false),
-            _ => return Visit::Idle,
+            unchanged => unchanged,
         };
-        Visit::Moved
     }
 
-    fn finished(&self, state: &State<bool, Prisoner>) -> bool {
-        state.locals[0] == Prisoner::Counter(self.n - 1)
+    fn finished(&self, prisoners: &Census<Prisoner>, _: &bool) -> bool {
+        prisoners.contains(&Prisoner::Counter(self.n - 1))
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::<Self>::at_end("everybody-came", |_, state| {
-            !state.locals.contains(&Prisoner::Waiting)
+        vec![Property::<Self>::at_end("everybody-came", |_, prisoners, _| {
+            !prisoners.contains(&Prisoner::Waiting)
         })]
     }
 
@@ -55,21 +57,6 @@ impl Protocol for LightBulb {
 
     fn show(&self, &on: &bool) -> String {
         if on { "on" } else { "off" }.into()
-    }
-
-    // It matters how many prisoners are waiting, not which: 2n states in place of 2ⁿ or more.
-    const VIEW: View = View::Local;
-
-    fn class(&self, _: usize, prisoner: &Prisoner, _: &bool) -> u64 {
-        match *prisoner {
-            Prisoner::Waiting => 0,
-            Prisoner::Done => 1,
-            Prisoner::Counter(count) => 2 + count as u64,
-        }
-    }
-
-    fn scene(&self, state: &State<bool, Prisoner>) -> u64 {
-        state.shared.into()
     }
 }
 

@@ -1,11 +1,11 @@
 //! Dijkstra's self-stabilising ring with K = n states a node, from every initial state until
-//! exactly one node is privileged. It gives no view and no hint.
+//! exactly one node is privileged.
 //!
 //! ```text
 //! cargo run --release --example token_ring -- worst token-ring -n 5 --moves
 //! ```
 
-use conclave::{About, Catalog, Property, Protocol, Start, State, Unknowns, Visit};
+use conclave::{About, Catalog, Census, Property, Protocol, Start, Step};
 
 struct TokenRing {
     n: usize,
@@ -25,30 +25,29 @@ impl TokenRing {
 impl Protocol for TokenRing {
     /// Every node's state, since a node reads its neighbour's.
     type Shared = Vec<u32>;
-    type Local = ();
+    /// The node's number.
+    type Local = usize;
 
-    fn unknowns(&self) -> Unknowns {
-        Unknowns { switches: self.n, positions: self.n as u32, ..Unknowns::NONE }
+    fn initial(&self, node: usize, _: &mut Start) -> usize {
+        node
     }
 
-    fn initial(&self, start: &Start) -> State<Vec<u32>, ()> {
-        State { shared: start.switches.clone(), locals: vec![(); self.n] }
+    fn initial_shared(&self, start: &mut Start) -> Vec<u32> {
+        (0..self.n).map(|_| start.choose(0..self.n as u32)).collect()
     }
 
-    fn visit(&self, node: usize, (): &mut (), ring: &mut Vec<u32>) -> Visit {
-        if !self.is_privileged(node, ring) {
-            return Visit::Idle;
+    fn visit(&self, &mut node: &mut usize, ring: &mut Vec<u32>, _: &mut Step) {
+        if self.is_privileged(node, ring) {
+            ring[node] = if node == 0 { (ring[0] + 1) % self.n as u32 } else { ring[node - 1] };
         }
-        ring[node] = if node == 0 { (ring[0] + 1) % self.n as u32 } else { ring[node - 1] };
-        Visit::Moved
     }
 
-    fn finished(&self, state: &State<Vec<u32>, ()>) -> bool {
-        self.privileges(&state.shared) == 1
+    fn finished(&self, _: &Census<usize>, ring: &Vec<u32>) -> bool {
+        self.privileges(ring) == 1
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::<Self>::always("some-privilege", |ring, state| ring.privileges(&state.shared) > 0)]
+        vec![Property::<Self>::always("some-privilege", |protocol, _, ring| protocol.privileges(ring) > 0)]
     }
 }
 

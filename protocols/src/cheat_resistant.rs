@@ -3,9 +3,10 @@
 //! The name is the paper's. Its leader can cheat invisibly, as the `fast-track` strategy shows.
 
 use crate::bits::{self, Bits};
-use crate::election::{Election, tally, winner};
+use crate::election::{Choice, Election, tally, winner};
 use crate::handshake::{Handshake, Poll};
-use crate::{About, papers};
+use crate::papers;
+use conclave_model::About;
 
 /// Its name and claims.
 pub const ABOUT: About = About {
@@ -13,6 +14,7 @@ pub const ABOUT: About = About {
     summary: "The leader relays every intention for checking. Despite the name, he can cheat invisibly (see `cheat`).",
     source: papers::SOURCE,
     claims: papers::CHEAT_RESISTANT,
+    parameters: &[],
 };
 
 /// The protocol among `n` cardinals.
@@ -30,6 +32,8 @@ pub struct ByBit {
 impl Poll for ByBit {
     /// Every intention in order, L bits each.
     type Notes = Bits;
+
+    const IS_NUMBERED: bool = true;
 
     #[inline]
     fn cardinals(&self) -> u32 {
@@ -77,11 +81,11 @@ impl Poll for ByBit {
         intentions.or(index, bit);
     }
 
-    fn decide(&self, who: usize, intention: u32, intentions: &Bits) -> Option<u32> {
+    fn decide(&self, who: usize, intention: u32, intentions: &Bits) -> Choice {
         let counts = tally(self.n as usize, (0..self.n).map(|i| intentions.entry(i, self.width)));
         let genuine =
             intentions.entry(who as u32, self.width) == intention && counts.iter().sum::<u32>() == self.n;
         // The leader has nobody to suspect: only receivers raise alarms.
-        (genuine || who == 0).then(|| winner(&counts))
+        if genuine || who == 0 { Choice::For(winner(&counts)) } else { Choice::Alarm }
     }
 }

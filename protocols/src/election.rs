@@ -1,22 +1,35 @@
 //! Pope elections: intentions, ballots and the smoke, on top of [`Protocol`].
 
-use crate::{Data, Property, Protocol, Start, State, Unknowns, View, Visit};
+use conclave_model::{Census, Data, Payload, Property, Protocol, Start, Step};
 
-/// What a cardinal did in one visit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Act {
-    /// Nothing at all.
-    Idle,
-    /// He changed the switches or his memory, and no more.
-    Move,
-    /// He cast a ballot for this candidate.
-    Vote(u32),
-    /// He cast a ballot and then raised the smoke.
-    VoteAndSmoke(u32),
-    /// He raised the smoke.
-    Smoke,
+/// What a cardinal puts in the box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Choice {
+    /// A vote for this candidate.
+    For(u32),
     /// He caught a cheat, and refuses to vote.
     Alarm,
+}
+
+/// What a cardinal did in one visit, apart from changing the switches or his memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Act {
+    /// Nothing.
+    Pass,
+    /// He cast a ballot.
+    Vote(Payload<Choice>),
+    /// He cast a ballot and then raised the smoke.
+    VoteAndSmoke(Payload<Choice>),
+    /// He raised the smoke.
+    Smoke,
+}
+
+impl Act {
+    /// A ballot, and then the smoke if it `is_last`.
+    #[inline]
+    pub fn vote(choice: Payload<Choice>, is_last: bool) -> Self {
+        if is_last { Self::VoteAndSmoke(choice) } else { Self::Vote(choice) }
+    }
 }
 
 /// The rules of an election. [`Election`] turns them into a [`Protocol`], whose methods of the same
@@ -24,7 +37,7 @@ pub enum Act {
 pub trait Rules: Send + Sync + 'static {
     /// The switches in the chapel.
     type Switches: Data;
-    /// A cardinal's private memory.
+    /// A cardinal's private memory, and any switches that are his alone.
     type Memory: Data;
 
     /// The number of cardinals.
@@ -33,20 +46,23 @@ pub trait Rules: Send + Sync + 'static {
     /// The number of switches.
     fn switch_count(&self) -> usize;
 
-    /// The switches in the given positions, each 0 or 1.
-    fn switches(&self, positions: &[u32]) -> Self::Switches;
+    /// The switches as they are found: one choice among `0..2` for each.
+    fn switches(&self, start: &mut Start) -> Self::Switches;
 
     /// A cardinal's memory before his first visit.
     fn memory(&self, who: usize) -> Self::Memory;
 
-    /// One visit by cardinal `who`, who wants `intention`.
+    /// One visit by a cardinal who wants `intention`.
     fn visit(
         &self,
-        who: usize,
-        intention: u32,
+        intention: &Payload<u32>,
         memory: &mut Self::Memory,
         switches: &mut Self::Switches,
+        step: &mut Step,
     ) -> Act;
+
+    /// Clears what of the switches lives in `memory`. The rest of it is private.
+    fn wipe(&self, _memory: &mut Self::Memory) {}
 
     /// The bits of private memory that the hungriest cardinal needs.
     fn private_bits(&self) -> Option<u64> {
@@ -56,8 +72,8 @@ pub trait Rules: Send + Sync + 'static {
     /// The names of the phases.
     const PHASES: &'static [&'static str] = &["election"];
 
-    /// The current phase, judged from cardinal 0's memory and the switches.
-    fn phase(&self, _first: &Self::Memory, _switches: &Self::Switches) -> usize {
+    /// The phase that one cardinal knows to have begun. The election is in the latest of these.
+    fn phase(&self, _memory: &Self::Memory, _switches: &Self::Switches) -> usize {
         0
     }
 
@@ -65,62 +81,50 @@ pub trait Rules: Send + Sync + 'static {
     fn show(&self, switches: &Self::Switches) -> String {
         format!("{switches:?}")
     }
-
-    /// Hint: whether there is a view.
-    const VIEW: View = View::None;
-
-    /// Hint: what matters for timing about one cardinal.
-    fn class(&self, _who: usize, _memory: &Self::Memory, _switches: &Self::Switches) -> u64 {
-        0
-    }
-
-    /// Hint: what matters for timing about the switches, given cardinal 0's memory. Below 2⁶³.
-    fn scene(&self, _first: &Self::Memory, _switches: &Self::Switches) -> u64 {
-        0
-    }
-
-    /// Hint: timing ignores the intentions, and depends on the initial positions of at most this
-    /// many leading switches.
-    fn switches_that_matter(&self) -> Option<usize> {
-        None
-    }
-
-    /// Hint: the number of signals.
-    const SIGNALS: usize = 1;
-
-    /// Hint: the summary of the switches that tells who may move.
-    fn signal(&self, _switches: &Self::Switches) -> u8 {
-        0
-    }
-
-    /// Hint: the signals on which this cardinal may move, one bit each.
-    fn listens(&self, _who: usize, _memory: &Self::Memory) -> u8 {
-        u8::MAX
-    }
 }
 
 /// What one cardinal has put in the box.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ballot {
     /// Nothing yet.
     Blank,
-    /// One ballot, for this candidate.
-    For(u32),
+    /// One ballot.
+    Cast(Payload<Choice>),
     /// More than one.
     Repeated,
-    /// He raised an alarm.
-    Alarm,
 }
 
 /// One cardinal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Cardinal<M> {
     /// Whom he wants.
-    pub intention: u32,
+    pub intention: Payload<u32>,
     /// What he has put in the box. The rules cannot read it.
     pub ballot: Ballot,
     /// His private memory.
     pub memory: M,
+}
+
+impl<M> Cardinal<M> {
+    /// What is on his ballot, if he has cast exactly one.
+    pub fn choice(&self) -> Option<Choice> {
+        if let Ballot::Cast(choice) = &self.ballot { Some(*choice.value()) } else { None }
+    }
+
+    /// The candidate on that ballot.
+    pub fn vote(&self) -> Option<u32> {
+        if let Some(Choice::For(candidate)) = self.choice() { Some(candidate) } else { None }
+    }
+
+    /// Whether that ballot is an alarm.
+    pub fn raised_alarm(&self) -> bool {
+        self.choice() == Some(Choice::Alarm)
+    }
+
+    #[inline]
+    fn cast(&mut self, choice: Payload<Choice>) {
+        self.ballot = if self.ballot == Ballot::Blank { Ballot::Cast(choice) } else { Ballot::Repeated };
+    }
 }
 
 /// What all cardinals share.
@@ -132,9 +136,6 @@ pub struct Chapel<S> {
     pub smoke: bool,
 }
 
-/// The state of an election under the rules `R`.
-pub type ElectionState<R> = State<Chapel<<R as Rules>::Switches>, Cardinal<<R as Rules>::Memory>>;
-
 /// The protocol that runs these rules until the smoke goes up, and judges the outcome.
 #[derive(Clone, Debug)]
 pub struct Election<R>(pub R);
@@ -143,71 +144,69 @@ impl<R: Rules> Protocol for Election<R> {
     type Shared = Chapel<R::Switches>;
     type Local = Cardinal<R::Memory>;
 
-    fn initial(&self, start: &Start) -> ElectionState<R> {
-        let seat =
-            |(who, &intention)| Cardinal { intention, ballot: Ballot::Blank, memory: self.0.memory(who) };
-        State {
-            shared: Chapel { switches: self.0.switches(&start.switches), smoke: false },
-            locals: start.intentions.iter().enumerate().map(seat).collect(),
-        }
+    fn initial(&self, who: usize, start: &mut Start) -> Self::Local {
+        let intention = start.payload(0..self.0.cardinals() as u32);
+        Cardinal { intention, ballot: Ballot::Blank, memory: self.0.memory(who) }
     }
 
-    #[inline(always)]
-    fn visit(&self, who: usize, cardinal: &mut Self::Local, chapel: &mut Self::Shared) -> Visit {
-        let cast = |before, candidate| match before {
-            Ballot::Blank => Ballot::For(candidate),
-            _ => Ballot::Repeated,
-        };
-        match self.0.visit(who, cardinal.intention, &mut cardinal.memory, &mut chapel.switches) {
-            Act::Idle => return Visit::Idle,
-            Act::Move => {}
-            Act::Vote(candidate) => cardinal.ballot = cast(cardinal.ballot, candidate),
-            Act::VoteAndSmoke(candidate) => {
-                (cardinal.ballot, chapel.smoke) = (cast(cardinal.ballot, candidate), true);
-            }
-            Act::Smoke => chapel.smoke = true,
-            Act::Alarm => cardinal.ballot = Ballot::Alarm,
-        }
-        Visit::Moved
+    fn initial_shared(&self, start: &mut Start) -> Self::Shared {
+        Chapel { switches: self.0.switches(start), smoke: false }
     }
 
     #[inline]
-    fn finished(&self, state: &ElectionState<R>) -> bool {
-        state.shared.smoke
+    fn visit(&self, cardinal: &mut Self::Local, chapel: &mut Self::Shared, step: &mut Step) {
+        match self.0.visit(&cardinal.intention, &mut cardinal.memory, &mut chapel.switches, step) {
+            Act::Pass => {}
+            Act::Vote(choice) => cardinal.cast(choice),
+            Act::VoteAndSmoke(choice) => {
+                cardinal.cast(choice);
+                chapel.smoke = true;
+            }
+            Act::Smoke => chapel.smoke = true,
+        }
     }
 
-    fn unknowns(&self) -> Unknowns {
-        Unknowns { intentions: self.0.cardinals() as u32, switches: self.0.switch_count(), positions: 2 }
+    #[inline]
+    fn finished(&self, _: &Census<Self::Local>, chapel: &Self::Shared) -> bool {
+        chapel.smoke
+    }
+
+    fn properties(&self) -> Vec<Property<Self>> {
+        vec![
+            Property::<Self>::at_end("unanimity", |_, cardinals, _| {
+                let first = cardinals.iter().find_map(Cardinal::vote);
+                cardinals.all(|cardinal| cardinal.vote().is_none_or(|vote| Some(vote) == first))
+            }),
+            Property::<Self>::at_end("plurality", |election, cardinals, _| {
+                let counts = support(election.0.cardinals(), cardinals);
+                let most = counts.iter().max();
+                cardinals.all(|cardinal| cardinal.vote().is_none_or(|vote| counts.get(vote as usize) == most))
+            }),
+            Property::<Self>::always("one-ballot-each", |_, cardinals, _| {
+                cardinals.all(|cardinal| cardinal.ballot != Ballot::Repeated)
+            }),
+            Property::<Self>::at_end("ballots-before-smoke", |_, cardinals, _| {
+                cardinals.all(|cardinal| cardinal.ballot != Ballot::Blank && !cardinal.raised_alarm())
+            }),
+        ]
+    }
+
+    #[inline]
+    fn wipe(&self, cardinal: &mut Self::Local) {
+        self.0.wipe(&mut cardinal.memory);
     }
 
     fn switches(&self) -> Option<u64> {
         Some(self.0.switch_count() as u64)
     }
 
-    fn properties(&self) -> Vec<Property<Self>> {
-        vec![
-            Property::<Self>::at_end("unanimity", |_, state| {
-                let first = votes(&state.locals).next();
-                votes(&state.locals).all(|vote| Some(vote) == first)
-            }),
-            Property::<Self>::at_end("plurality", |_, state| {
-                let counts = tally(state.locals.len(), state.locals.iter().map(|c| c.intention));
-                let most = counts.iter().max();
-                votes(&state.locals).all(|vote| counts.get(vote as usize) == most)
-            }),
-            Property::<Self>::always("one-ballot-each", |_, state| {
-                state.locals.iter().all(|cardinal| cardinal.ballot != Ballot::Repeated)
-            }),
-            Property::<Self>::at_end("ballots-before-smoke", |_, state| {
-                state.locals.iter().all(|c| matches!(c.ballot, Ballot::For(_) | Ballot::Repeated))
-            }),
-        ]
+    fn phases(&self) -> &'static [&'static str] {
+        R::PHASES
     }
 
-    const PHASES: &'static [&'static str] = R::PHASES;
-
-    fn phase(&self, state: &ElectionState<R>) -> usize {
-        self.0.phase(&state.locals[0].memory, &state.shared.switches)
+    fn phase(&self, cardinals: &Census<Self::Local>, chapel: &Self::Shared) -> usize {
+        let has_begun = |phase| cardinals.any(|one| self.0.phase(&one.memory, &chapel.switches) >= phase);
+        (1..R::PHASES.len()).take_while(|&phase| has_begun(phase)).count()
     }
 
     fn show(&self, chapel: &Self::Shared) -> String {
@@ -219,52 +218,15 @@ impl<R: Rules> Protocol for Election<R> {
     }
 
     fn private(&self, cardinal: &Self::Local) -> Self::Local {
-        Cardinal { ballot: Ballot::Blank, ..cardinal.clone() }
-    }
-
-    const VIEW: View = R::VIEW;
-
-    #[inline]
-    fn class(&self, who: usize, cardinal: &Self::Local, chapel: &Self::Shared) -> u64 {
-        self.0.class(who, &cardinal.memory, &chapel.switches)
-    }
-
-    #[inline]
-    fn scene(&self, state: &ElectionState<R>) -> u64 {
-        self.0.scene(&state.locals[0].memory, &state.shared.switches) << 1 | u64::from(state.shared.smoke)
-    }
-
-    fn representatives(&self) -> Option<Vec<(Start, f64)>> {
-        let n = self.0.cardinals();
-        let leading = Unknowns { intentions: 1, switches: self.0.switches_that_matter()?, positions: 2 };
-        let count = leading.count(n)?;
-        let widen = |index| {
-            let mut start = leading.nth(n, index);
-            start.switches.resize(self.0.switch_count(), 0);
-            (start, 1.0 / count as f64)
-        };
-        Some((0..count).map(widen).collect())
-    }
-
-    const SIGNALS: usize = R::SIGNALS;
-
-    #[inline]
-    fn signal(&self, chapel: &Self::Shared) -> u8 {
-        self.0.signal(&chapel.switches)
-    }
-
-    #[inline]
-    fn listens(&self, who: usize, cardinal: &Self::Local) -> u8 {
-        self.0.listens(who, &cardinal.memory)
+        let mut private = Cardinal { ballot: Ballot::Blank, ..cardinal.clone() };
+        self.wipe(&mut private);
+        private
     }
 }
 
-/// The candidates on the ballots that were cast once.
-pub fn votes<M>(cardinals: &[Cardinal<M>]) -> impl Iterator<Item = u32> {
-    cardinals.iter().filter_map(|cardinal| match cardinal.ballot {
-        Ballot::For(candidate) => Some(candidate),
-        _ => None,
-    })
+/// How many of the `cardinals` want each of the `n` candidates.
+pub(crate) fn support<M: Data>(n: usize, cardinals: &Census<Cardinal<M>>) -> Vec<u32> {
+    tally(n, cardinals.iter().map(|cardinal| *cardinal.intention.value()))
 }
 
 /// How many of `intentions` each of the `n` candidates has. Numbers of nobody count for nobody.

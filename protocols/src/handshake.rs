@@ -3,11 +3,11 @@
 //! Cardinal 0 leads. He admits the others one by one, collects a bit from each in every round, and
 //! then sends each a message. A [`Poll`] says what the bits and the message mean.
 
-use crate::election::{Act, Rules};
-use crate::{Data, View};
+use crate::election::{Act, Choice, Rules};
+use conclave_model::{Data, Payload, Start, Step};
 
 /// The four positions of the two switches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Signal {
     /// The waiting state of even rounds.
     A,
@@ -17,6 +17,8 @@ pub enum Signal {
     Zero,
     /// The bit 1.
     One,
+    /// One of those two, as a part of an answer or a message. Either takes equally long.
+    Bit(Payload<bool>),
 }
 
 impl Signal {
@@ -26,15 +28,24 @@ impl Signal {
         if round.is_multiple_of(2) { Self::A } else { Self::B }
     }
 
-    /// The signal that carries a bit.
+    /// The bit on the switches, if they hold one.
     #[inline]
-    pub fn data(bit: bool) -> Self {
-        if bit { Self::One } else { Self::Zero }
+    pub fn bit(&self) -> Option<Payload<bool>> {
+        match self {
+            Self::A | Self::B => None,
+            Self::Zero | Self::One => Some(Payload::new(*self == Self::One)),
+            Self::Bit(bit) => Some(bit.clone()),
+        }
     }
 
+    /// The signal as it is seen by somebody who acts differently on 0 and on 1.
     #[inline]
-    const fn mask(self) -> u8 {
-        1 << self as u8
+    pub fn read(&self, step: &mut Step) -> Self {
+        match self {
+            Self::Bit(bit) if step.read(bit, [false, true]) => Self::One,
+            Self::Bit(_) => Self::Zero,
+            plain => plain.clone(),
+        }
     }
 }
 
@@ -42,6 +53,9 @@ impl Signal {
 pub trait Poll: Send + Sync + 'static {
     /// What the leader has collected, or what a receiver has heard so far.
     type Notes: Data + Default;
+
+    /// Whether a cardinal needs his own number. If not, `who` is always 0, and equal cardinals are counted.
+    const IS_NUMBERED: bool = false;
 
     /// The number of cardinals.
     fn cardinals(&self) -> u32;
@@ -61,8 +75,8 @@ pub trait Poll: Send + Sync + 'static {
     fn message_bit(&self, notes: &Self::Notes, index: u32) -> bool;
     /// A receiver notes one bit of the message.
     fn receive(&self, notes: &mut Self::Notes, index: u32, bit: bool);
-    /// The vote of a cardinal who holds the whole message, or `None` for an alarm.
-    fn decide(&self, who: usize, intention: u32, notes: &Self::Notes) -> Option<u32>;
+    /// The ballot of a cardinal who holds the whole message.
+    fn decide(&self, who: usize, intention: u32, notes: &Self::Notes) -> Choice;
 }
 
 /// Where a cardinal stands in the handshake.
@@ -96,8 +110,10 @@ pub enum Phase {
 pub struct Memory<N> {
     /// Where he stands.
     pub phase: Phase,
+    /// His number, if the poll needs it.
+    pub who: Payload<usize>,
     /// What he has collected or heard.
-    pub notes: N,
+    pub notes: Payload<N>,
 }
 
 /// The rules of the handshake around a poll.
@@ -121,6 +137,86 @@ impl<P: Poll> Handshake<P> {
     fn others(&self) -> u32 {
         self.0.cardinals() - 1
     }
+
+    /// One visit, or `None` if the cardinal has nothing to do.
+    #[inline]
+    pub(crate) fn turn(
+        &self,
+        intention: &Payload<u32>,
+        Memory { phase, who, notes }: &mut Memory<P::Notes>,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Option<Act> {
+        use {Phase::*, Signal::*};
+        let poll = &self.0;
+        let decide = |notes: &Payload<P::Notes>| {
+            who.and(intention)
+                .and(notes)
+                .map(|&(&(&who, &intention), notes)| poll.decide(who, intention, notes))
+        };
+        // In initialization 0 and 1 differ, but only a cheater sends data then.
+        let is_initializing = matches!(phase, Fresh | Asked | Admitting { .. });
+        let seen = if is_initializing { switches.read(step) } else { switches.clone() };
+        let mut act = Act::Pass;
+        (*phase, *switches) = match (*phase, &seen) {
+            (Fresh, Zero | A) => (Asked, One),
+            // The leader's first visit wiped the request, so ask again.
+            (Asked, Zero) => (Asked, One),
+            (Asked, B) => (Answering { round: 0 }, Zero),
+            (Answering { round }, _) if seen == Signal::waiting(round) => {
+                let next = if round + 1 < poll.rounds() { Answering { round: round + 1 } } else { Waiting };
+                (next, Bit(who.and(intention).map(|&(&who, &intention)| poll.answer(who, intention, round))))
+            }
+            (Waiting, _) if seen == self.free() => (Receiving { heard: 0 }, self.acknowledged()),
+            (Receiving { heard }, _) => {
+                notes.update_with(&seen.bit()?, |notes, &bit| poll.receive(notes, heard, bit));
+                if heard + 1 < poll.message_bits() {
+                    (Receiving { heard: heard + 1 }, self.acknowledged())
+                } else {
+                    act = Act::Vote(decide(&std::mem::take(notes)));
+                    (Done, self.acknowledged())
+                }
+            }
+
+            (Opening, _) => (Admitting { admitted: 0 }, Zero),
+            (Admitting { admitted }, One) if admitted < self.others() => {
+                (Admitting { admitted: admitted + 1 }, B)
+            }
+            (Admitting { admitted }, Zero) if admitted == self.others() => {
+                (Collecting { round: 0, counted: 0 }, A)
+            }
+            (Collecting { round, counted }, _) => {
+                notes.update_with(&seen.bit()?, |notes, &answer| poll.count(notes, round, answer));
+                if counted + 1 < self.others() {
+                    (Collecting { round, counted: counted + 1 }, Signal::waiting(round))
+                } else {
+                    notes.update_with(intention, |notes, &intention| {
+                        poll.close_round(notes, round, intention)
+                    });
+                    let next = match round + 1 < poll.rounds() {
+                        true => Collecting { round: round + 1, counted: 0 },
+                        false => Sending { served: 0, sent: 0 },
+                    };
+                    (next, Signal::waiting(round + 1))
+                }
+            }
+            (Sending { served, sent }, _) if seen == self.acknowledged() => {
+                if sent < poll.message_bits() {
+                    (
+                        Sending { served, sent: sent + 1 },
+                        Bit(notes.map(|notes| poll.message_bit(notes, sent))),
+                    )
+                } else {
+                    if served + 1 == self.others() {
+                        act = Act::VoteAndSmoke(decide(notes));
+                    }
+                    (Sending { served: served + 1, sent: 0 }, self.free())
+                }
+            }
+            _ => return None,
+        };
+        Some(act)
+    }
 }
 
 impl<P: Poll> Rules for Handshake<P> {
@@ -135,72 +231,28 @@ impl<P: Poll> Rules for Handshake<P> {
         2
     }
 
-    fn switches(&self, positions: &[u32]) -> Signal {
-        [Signal::Zero, Signal::One, Signal::A, Signal::B][(positions[0] + 2 * positions[1]) as usize]
+    fn switches(&self, start: &mut Start) -> Signal {
+        let positions = start.choose(0..2) + 2 * start.choose(0..2);
+        [Signal::Zero, Signal::One, Signal::A, Signal::B][positions].clone()
     }
 
     fn memory(&self, who: usize) -> Self::Memory {
-        Memory { phase: if who == 0 { Phase::Opening } else { Phase::Fresh }, notes: P::Notes::default() }
+        Memory {
+            phase: if who == 0 { Phase::Opening } else { Phase::Fresh },
+            who: Payload::new(if P::IS_NUMBERED { who } else { 0 }),
+            notes: Payload::default(),
+        }
     }
 
-    #[inline(always)]
-    fn visit(&self, who: usize, intention: u32, memory: &mut Self::Memory, switches: &mut Signal) -> Act {
-        use {Phase::*, Signal::*};
-        let (poll, notes, seen) = (&self.0, &mut memory.notes, *switches);
-        let mut act = Act::Move;
-        (memory.phase, *switches) = match (memory.phase, seen) {
-            (Fresh, Zero | A) => (Asked, One),
-            // The leader's first visit wiped the request, so ask again.
-            (Asked, Zero) => (Asked, One),
-            (Asked, B) => (Answering { round: 0 }, Zero),
-            (Answering { round }, _) if seen == Signal::waiting(round) => {
-                let next = if round + 1 < poll.rounds() { Answering { round: round + 1 } } else { Waiting };
-                (next, Signal::data(poll.answer(who, intention, round)))
-            }
-            (Waiting, _) if seen == self.free() => (Receiving { heard: 0 }, self.acknowledged()),
-            (Receiving { heard }, Zero | One) => {
-                poll.receive(notes, heard, seen == One);
-                if heard + 1 < poll.message_bits() {
-                    (Receiving { heard: heard + 1 }, self.acknowledged())
-                } else {
-                    act = poll.decide(who, intention, &std::mem::take(notes)).map_or(Act::Alarm, Act::Vote);
-                    (Done, self.acknowledged())
-                }
-            }
-
-            (Opening, _) => (Admitting { admitted: 0 }, Zero),
-            (Admitting { admitted }, One) if admitted < self.others() => {
-                (Admitting { admitted: admitted + 1 }, B)
-            }
-            (Admitting { admitted }, Zero) if admitted == self.others() => {
-                (Collecting { round: 0, counted: 0 }, A)
-            }
-            (Collecting { round, counted }, Zero | One) => {
-                poll.count(notes, round, seen == One);
-                if counted + 1 < self.others() {
-                    (Collecting { round, counted: counted + 1 }, Signal::waiting(round))
-                } else {
-                    poll.close_round(notes, round, intention);
-                    let next = match round + 1 < poll.rounds() {
-                        true => Collecting { round: round + 1, counted: 0 },
-                        false => Sending { served: 0, sent: 0 },
-                    };
-                    (next, Signal::waiting(round + 1))
-                }
-            }
-            (Sending { served, sent }, _) if seen == self.acknowledged() => {
-                if sent < poll.message_bits() {
-                    (Sending { served, sent: sent + 1 }, Signal::data(poll.message_bit(notes, sent)))
-                } else {
-                    if served + 1 == self.others() {
-                        act = poll.decide(who, intention, notes).map_or(Act::Alarm, Act::VoteAndSmoke);
-                    }
-                    (Sending { served: served + 1, sent: 0 }, self.free())
-                }
-            }
-            _ => return Act::Idle,
-        };
-        act
+    #[inline]
+    fn visit(
+        &self,
+        intention: &Payload<u32>,
+        memory: &mut Self::Memory,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
+        self.turn(intention, memory, switches, step).unwrap_or(Act::Pass)
     }
 
     /// The leader's phase, his two counters and his notes.
@@ -212,8 +264,8 @@ impl<P: Poll> Rules for Handshake<P> {
 
     const PHASES: &'static [&'static str] = &["initialization", "collection", "voting"];
 
-    fn phase(&self, leader: &Self::Memory, _: &Signal) -> usize {
-        match leader.phase {
+    fn phase(&self, memory: &Self::Memory, _: &Signal) -> usize {
+        match memory.phase {
             Phase::Collecting { .. } => 1,
             Phase::Sending { .. } => 2,
             _ => 0,
@@ -221,62 +273,12 @@ impl<P: Poll> Rules for Handshake<P> {
     }
 
     fn show(&self, switches: &Signal) -> String {
-        ["A", "B", "0", "1"][*switches as usize].into()
-    }
-
-    const VIEW: View = View::Local;
-
-    #[inline]
-    fn class(&self, _: usize, memory: &Self::Memory, _: &Signal) -> u64 {
-        let (rank, major, minor) = match memory.phase {
-            Phase::Fresh => (0, 0, 0),
-            Phase::Asked => (1, 0, 0),
-            Phase::Answering { round } => (2, 0, round),
-            Phase::Waiting => (3, 0, 0),
-            Phase::Receiving { heard } => (4, 0, heard),
-            Phase::Done => (5, 0, 0),
-            Phase::Opening => (6, 0, 0),
-            Phase::Admitting { admitted } => (7, admitted, 0),
-            Phase::Collecting { round, counted } => (8, counted, round),
-            Phase::Sending { served, sent } => (9, served, sent),
-        };
-        rank << 60 | u64::from(major) << 32 | u64::from(minor)
-    }
-
-    /// After initialization, 0 and 1 take equally long.
-    #[inline]
-    fn scene(&self, leader: &Self::Memory, switches: &Signal) -> u64 {
-        match *switches {
-            Signal::One if self.phase(leader, switches) > 0 => Signal::Zero as u64,
-            signal => signal as u64,
-        }
-    }
-
-    fn switches_that_matter(&self) -> Option<usize> {
-        Some(2)
-    }
-
-    const SIGNALS: usize = 4;
-
-    #[inline]
-    fn signal(&self, switches: &Signal) -> u8 {
-        *switches as u8
-    }
-
-    #[inline]
-    fn listens(&self, _: usize, memory: &Self::Memory) -> u8 {
-        use Signal::*;
-        match memory.phase {
-            Phase::Fresh => Zero.mask() | A.mask(),
-            Phase::Asked => Zero.mask() | B.mask(),
-            Phase::Answering { round } => Signal::waiting(round).mask(),
-            Phase::Waiting => self.free().mask(),
-            Phase::Receiving { .. } | Phase::Collecting { .. } => Zero.mask() | One.mask(),
-            Phase::Done => 0,
-            Phase::Opening => u8::MAX,
-            Phase::Admitting { admitted } if admitted < self.others() => One.mask(),
-            Phase::Admitting { .. } => Zero.mask(),
-            Phase::Sending { .. } => self.acknowledged().mask(),
+        match switches {
+            Signal::A => "A".into(),
+            Signal::B => "B".into(),
+            Signal::Zero => "0".into(),
+            Signal::One => "1".into(),
+            Signal::Bit(bit) => u8::from(*bit.value()).to_string(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the papers print and claim. Nothing here is measured.
 
-use crate::{Claims, Formula};
+use conclave_model::{Claims, Formula};
 
 /// The paper's authors.
 pub(crate) const SOURCE: &str = "Mermoud, Schaub and Théoduloz";

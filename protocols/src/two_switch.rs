@@ -1,8 +1,9 @@
 //! `two-switch`: a round for each candidate, and the winner's number as the message.
 
-use crate::election::Election;
+use crate::election::{Choice, Election};
 use crate::handshake::{Handshake, Poll};
-use crate::{About, bits, papers};
+use crate::{bits, papers};
+use conclave_model::About;
 
 /// Its name and claims.
 pub const ABOUT: About = About {
@@ -10,6 +11,7 @@ pub const ABOUT: About = About {
     summary: "A leader polls everybody about each candidate over two switches, then announces the winner.",
     source: papers::SOURCE,
     claims: papers::TWO_SWITCH,
+    parameters: &[],
 };
 
 /// The protocol among `n` cardinals.
@@ -86,7 +88,7 @@ impl Poll for ByCandidate {
     }
 
     #[inline]
-    fn decide(&self, _: usize, _: u32, count: &Count) -> Option<u32> {
-        Some(count.best)
+    fn decide(&self, _: usize, _: u32, count: &Count) -> Choice {
+        Choice::For(count.best)
     }
 }

@@ -10,6 +10,7 @@ use super::{Relay, RelayMind, Strategy};
 use crate::bits::Bits;
 use crate::election::{Act, Rules, tally, winner};
 use crate::handshake::{Phase, Poll, Signal};
+use conclave_model::Step;
 
 /// He acts on his notes as an honest leader would.
 const PLAIN: u64 = 0;
@@ -27,25 +28,35 @@ impl Strategy<Relay> for FastTrack {
         LEADER
     }
 
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         use {Phase::*, Signal::*};
-        let (n, last_round, memory) = (rules.cardinals(), rules.0.rounds() - 1, &mut mind.memory);
-        match (mind.plan, memory.phase, *switches) {
+        let (n, last_round) = (rules.cardinals(), rules.0.rounds() - 1);
+        match (mind.plan, mind.memory.phase, switches.read(step)) {
             (PLAIN, Collecting { round, counted: 0 }, One) if round + 1 == last_round => {
-                rules.0.count(&mut memory.notes, round, true);
+                mind.memory.notes.update(|notes| rules.0.count(notes, round, true));
                 // The stragglers can only answer 0, so he counts them now.
-                memory.phase = Collecting { round: last_round, counted: n as u32 - 2 };
+                mind.memory.phase = Collecting { round: last_round, counted: n as u32 - 2 };
                 (mind.plan, *switches) = (HURRYING, Signal::waiting(last_round));
             }
             (HURRYING, _, Zero | One) => {
-                rules.visit(LEADER, favourite, memory, switches);
-                let truth = unpack(n, &memory.notes);
-                let wins = winner(&tally(n, with_x_converted(&truth, favourite))) == favourite;
-                mind.plan = if is_losing(favourite, &truth) && wins { DECEIVING } else { PLAIN };
+                mind.visit_honestly(rules, favourite, switches, step);
+                let pays = mind.memory.notes.map(|notes| {
+                    let truth = unpack(n, notes);
+                    is_losing(favourite, &truth)
+                        && winner(&tally(n, with_x_converted(&truth, favourite))) == favourite
+                });
+                mind.plan = if step.read(&pays, [false, true]) { DECEIVING } else { PLAIN };
             }
 
             (CATCHING_UP, _, Zero | One) => (mind.plan, *switches) = (PLAIN, rules.free()),
-            (CATCHING_UP, ..) => return Act::Idle,
+            (CATCHING_UP, ..) => return Act::Pass,
             // A straggler took the offer for his round. He may now reserve before X, so the chance is gone.
             (_, Sending { sent: 0, .. }, Zero | One) => {
                 (mind.plan, *switches) = (CATCHING_UP, Signal::waiting(last_round));
@@ -53,16 +64,18 @@ impl Strategy<Relay> for FastTrack {
 
             (DECEIVING, ..) => {
                 let forge = |truth: &Bits, _| landslide(n, truth, favourite, n - 1);
-                let act = visit_forging(rules, favourite, memory, switches, forge);
-                if let Sending { served: 1, .. } = memory.phase {
-                    memory.notes = pack(&with_x_converted(&unpack(n, &memory.notes), favourite));
+                let act = visit_forging(rules, favourite, mind, switches, step, forge);
+                if let Sending { served: 1, .. } = mind.memory.phase {
+                    mind.memory
+                        .notes
+                        .update(|notes| *notes = pack(&with_x_converted(&unpack(n, notes), favourite)));
                     mind.plan = PLAIN;
                 }
                 return act;
             }
-            _ => return rules.visit(LEADER, favourite, memory, switches),
+            _ => return mind.visit_honestly(rules, favourite, switches, step),
         }
-        Act::Move
+        Act::Pass
     }
 }
 

@@ -1,10 +1,11 @@
 //! Leaders who collect honestly and then send a false message.
 
-use super::{Polling, PollingMind, Relay, RelayMind, Strategy};
+use super::{Mind, Polling, PollingMind, Relay, RelayMind, Strategy};
 use crate::bits::{self, Bits};
 use crate::election::{Act, Rules, tally};
 use crate::handshake::{Handshake, Memory, Phase, Poll, Signal};
 use crate::two_switch::Count;
+use conclave_model::Step;
 
 pub(super) const LEADER: usize = 0;
 
@@ -12,16 +13,18 @@ pub(super) const LEADER: usize = 0;
 pub(super) fn visit_forging<P: Poll>(
     rules: &Handshake<P>,
     favourite: u32,
-    memory: &mut Memory<P::Notes>,
+    mind: &mut Mind<Memory<P::Notes>>,
     switches: &mut Signal,
-    forge: impl FnOnce(&P::Notes, usize) -> P::Notes,
+    step: &mut Step,
+    forge: impl Fn(&P::Notes, usize) -> P::Notes,
 ) -> Act {
-    let Phase::Sending { served, .. } = memory.phase else {
-        return rules.visit(LEADER, favourite, memory, switches);
+    let Phase::Sending { served, .. } = mind.memory.phase else {
+        return mind.visit_honestly(rules, favourite, switches, step);
     };
-    let mut forged = Memory { phase: memory.phase, notes: forge(&memory.notes, served as usize) };
-    let act = rules.visit(LEADER, favourite, &mut forged, switches);
-    memory.phase = forged.phase;
+    let forged = mind.memory.notes.map(|notes| forge(notes, served as usize));
+    let truth = std::mem::replace(&mut mind.memory.notes, forged);
+    let act = mind.visit_honestly(rules, favourite, switches, step);
+    mind.memory.notes = truth;
     act
 }
 
@@ -60,11 +63,15 @@ impl Strategy<Polling> for Dictator {
         LEADER
     }
 
-    fn visit(&self, rules: &Polling, favourite: u32, mind: &mut PollingMind, switches: &mut Signal) -> Act {
-        visit_forging(rules, favourite, &mut mind.memory, switches, |count, _| Count {
-            best: favourite,
-            ..*count
-        })
+    fn visit(
+        &self,
+        rules: &Polling,
+        favourite: u32,
+        mind: &mut PollingMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
+        visit_forging(rules, favourite, mind, switches, step, |count, _| Count { best: favourite, ..*count })
     }
 }
 
@@ -75,9 +82,16 @@ impl Strategy<Relay> for Forger {
         LEADER
     }
 
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         let forge = |truth: &Bits, _| landslide(rules.cardinals(), truth, favourite, LEADER);
-        visit_forging(rules, favourite, &mut mind.memory, switches, forge)
+        visit_forging(rules, favourite, mind, switches, step, forge)
     }
 }
 
@@ -89,9 +103,16 @@ impl Strategy<Relay> for Guesser {
     }
 
     /// He guesses that the receivers come in numerical order.
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         let n = rules.cardinals();
         let forge = |truth: &Bits, served| landslide(n, truth, favourite, (served + 1) % n);
-        visit_forging(rules, favourite, &mut mind.memory, switches, forge)
+        visit_forging(rules, favourite, mind, switches, step, forge)
     }
 }

@@ -3,9 +3,10 @@
 //! A [`Strategy`] replaces one cardinal's step function, and [`Rigged`] is the election with him in it.
 //!
 //! ```
+//! use conclave_model::{Payload, Step};
 //! use conclave_protocols::cheaters::{Mind, Rigged, Strategy};
-//! use conclave_protocols::election::{Act, Rules};
-//! use conclave_protocols::fast::{self, Board, Fast};
+//! use conclave_protocols::election::{Act, Choice};
+//! use conclave_protocols::fast::{self, Board, Fast, Memory};
 //!
 //! /// Plays along, and then votes for his own favourite.
 //! struct Stubborn;
@@ -15,9 +16,9 @@
 //!         n - 1
 //!     }
 //!
-//!     fn visit(&self, rules: &Fast, favourite: u32, mind: &mut Mind<bool>, board: &mut Board) -> Act {
-//!         match rules.visit(self.seat(rules.cardinals()), favourite, &mut mind.memory, board) {
-//!             Act::Vote(_) => Act::Vote(favourite),
+//!     fn visit(&self, rules: &Fast, favourite: u32, mind: &mut Mind<Memory>, board: &mut Board, step: &mut Step) -> Act {
+//!         match mind.visit_honestly(rules, favourite, board, step) {
+//!             Act::Vote(_) => Act::Vote(Payload::new(Choice::For(favourite))),
 //!             act => act,
 //!         }
 //!     }
@@ -31,11 +32,12 @@ mod leaders;
 mod normals;
 mod rigged;
 
-pub use rigged::{NO_ALARM, NO_GAIN, NO_SPLIT, NO_THIRD_WINNER, Rigged};
+pub use rigged::{NO_ALARM, NO_GAIN, NO_SPLIT, NO_THIRD_WINNER, Rigged, Role};
 
 use crate::election::{Act, Election, Rules};
 use crate::handshake::{Handshake, Memory};
-use crate::{About, bits::Bits, cheat_resistant, two_switch};
+use crate::{bits::Bits, cheat_resistant, two_switch};
+use conclave_model::{About, Payload, Step};
 
 /// The rules of `two-switch`.
 type Polling = Handshake<two_switch::ByCandidate>;
@@ -51,9 +53,15 @@ pub trait Strategy<R: Rules>: Send + Sync + 'static {
     /// Which of the `n` cardinals cheats.
     fn seat(&self, n: usize) -> usize;
 
-    /// One visit by the cheater, who wants `favourite`. To act honestly, call `rules.visit`.
-    fn visit(&self, rules: &R, favourite: u32, mind: &mut Mind<R::Memory>, switches: &mut R::Switches)
-    -> Act;
+    /// One visit by the cheater, who wants `favourite`. To act honestly, call [`Mind::visit_honestly`].
+    fn visit(
+        &self,
+        rules: &R,
+        favourite: u32,
+        mind: &mut Mind<R::Memory>,
+        switches: &mut R::Switches,
+        step: &mut Step,
+    ) -> Act;
 }
 
 /// All that a cheater remembers.
@@ -63,6 +71,19 @@ pub struct Mind<M> {
     pub memory: M,
     /// Whatever else the strategy needs. It is 0 at first, and only the values reached count as memory.
     pub plan: u64,
+}
+
+impl<M> Mind<M> {
+    /// The visit of an honest cardinal who wants `intention`.
+    pub fn visit_honestly<R: Rules<Memory = M>>(
+        &mut self,
+        rules: &R,
+        intention: u32,
+        switches: &mut R::Switches,
+        step: &mut Step,
+    ) -> Act {
+        rules.visit(&Payload::new(intention), &mut self.memory, switches, step)
+    }
 }
 
 /// An election that strategies are aimed at: its name, and its member with n cardinals.

@@ -1,18 +1,10 @@
 //! Cheaters who do not lead. Each is the last cardinal.
 
-use super::{Mind, Polling, PollingMind, Relay, RelayMind, Strategy};
+use super::{Polling, PollingMind, Relay, RelayMind, Strategy};
 use crate::bits;
 use crate::election::{Act, Rules};
 use crate::handshake::{Phase, Signal};
-
-fn visit_honestly<R: Rules>(
-    rules: &R,
-    intention: u32,
-    mind: &mut Mind<R::Memory>,
-    switches: &mut R::Switches,
-) -> Act {
-    rules.visit(rules.cardinals() - 1, intention, &mut mind.memory, switches)
-}
+use conclave_model::{Payload, Step};
 
 pub(super) struct Flipper;
 
@@ -23,21 +15,28 @@ impl Strategy<Polling> for Flipper {
 
     /// The turn that he lets pass proves that the round is open, and it cannot close without him. So
     /// any 0 that he then sees is an answer about his favourite.
-    fn visit(&self, rules: &Polling, favourite: u32, mind: &mut PollingMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Polling,
+        favourite: u32,
+        mind: &mut PollingMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         const HONEST: u64 = 0;
         const FLIPPING: u64 = 1;
         let is_his_turn = mind.memory.phase == Phase::Answering { round: favourite }
             && *switches == Signal::waiting(favourite);
-        match (mind.plan, *switches) {
+        match (mind.plan, switches.read(step)) {
             (HONEST, _) if is_his_turn => mind.plan = FLIPPING,
-            (FLIPPING, Signal::Zero) => *switches = Signal::One,
-            (FLIPPING, _) if !is_his_turn => return Act::Idle,
+            (FLIPPING, Signal::Zero) => *switches = Signal::Bit(Payload::new(true)),
+            (FLIPPING, _) if !is_his_turn => return Act::Pass,
             _ => {
                 mind.plan = HONEST;
-                return visit_honestly(rules, favourite, mind, switches);
+                return mind.visit_honestly(rules, favourite, switches, step);
             }
         }
-        Act::Move
+        Act::Pass
     }
 }
 
@@ -48,8 +47,15 @@ impl Strategy<Relay> for Liar {
         n - 1
     }
 
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
-        visit_honestly(rules, (favourite + 1) % rules.cardinals() as u32, mind, switches)
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
+        mind.visit_honestly(rules, (favourite + 1) % rules.cardinals() as u32, switches, step)
     }
 }
 
@@ -60,11 +66,21 @@ impl Strategy<Relay> for Stuffer {
         n - 1
     }
 
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         let phase = mind.memory.phase;
-        let act = visit_honestly(rules, favourite, mind, switches);
-        if let (Phase::Answering { round }, Act::Move) = (phase, act) {
-            *switches = Signal::data(favourite >> (round % bits::width(rules.cardinals())) & 1 == 1);
+        let act = mind.visit_honestly(rules, favourite, switches, step);
+        if let Phase::Answering { round } = phase
+            && mind.memory.phase != phase
+        {
+            let bit = favourite >> (round % bits::width(rules.cardinals())) & 1 == 1;
+            *switches = Signal::Bit(Payload::new(bit));
         }
         act
     }
@@ -77,15 +93,22 @@ impl Strategy<Relay> for Tamperer {
         n - 1
     }
 
-    fn visit(&self, rules: &Relay, favourite: u32, mind: &mut RelayMind, switches: &mut Signal) -> Act {
+    fn visit(
+        &self,
+        rules: &Relay,
+        favourite: u32,
+        mind: &mut RelayMind,
+        switches: &mut Signal,
+        step: &mut Step,
+    ) -> Act {
         const LURKING: u64 = 0;
         const SPENT: u64 = 1;
-        match (mind.plan, mind.memory.phase, *switches) {
-            (LURKING, Phase::Done, bit @ (Signal::Zero | Signal::One)) => {
-                (mind.plan, *switches) = (SPENT, Signal::data(bit == Signal::Zero));
-                Act::Move
+        match (mind.plan, mind.memory.phase, switches.bit()) {
+            (LURKING, Phase::Done, Some(bit)) => {
+                (mind.plan, *switches) = (SPENT, Signal::Bit(bit.map(|bit| !bit)));
+                Act::Pass
             }
-            _ => visit_honestly(rules, favourite, mind, switches),
+            _ => mind.visit_honestly(rules, favourite, switches, step),
         }
     }
 }

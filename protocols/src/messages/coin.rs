@@ -2,7 +2,7 @@
 //! A lone head wins.
 
 use super::{Link, MessageProtocol, Node, Round, SOURCE};
-use crate::{About, Claims};
+use conclave_model::{About, Claims};
 use std::collections::VecDeque;
 
 const CLAIMS: Claims =
@@ -14,6 +14,7 @@ pub const REPEAT: About = About {
     summary: "Everybody flips a coin until exactly one has heads.",
     source: SOURCE,
     claims: CLAIMS,
+    parameters: &[],
 };
 
 /// The description of [`CoinFlips::Knockout`].
@@ -22,6 +23,7 @@ pub const KNOCKOUT: About = About {
     summary: "Coin flips in which tails drop out, unless all were tails.",
     source: SOURCE,
     claims: CLAIMS,
+    parameters: &[],
 };
 
 /// What follows a round without a winner.

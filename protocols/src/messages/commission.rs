@@ -3,7 +3,7 @@
 
 use super::banker::{self, Claim, Safety};
 use super::{Link, MessageProtocol, Node, SOURCE};
-use crate::{About, Claims};
+use conclave_model::{About, Claims};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ pub const ABOUT: About = About {
     summary: "An Election Commission ranks the processes by the Banker's algorithm.",
     source: SOURCE,
     claims: Claims { formula: Some(|n, _| 2.0 * n), growth: Some(("O(n)", |n, _| n)), ..Claims::NONE },
+    parameters: &[],
 };
 
 /// The first election from a safe state: identical processes that take turns with one resource.

@@ -6,24 +6,15 @@ use std::iter;
 
 /// A fixed number of switches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Panel {
+pub(super) struct Panel {
     words: Box<[u64]>,
     len: u32,
 }
 
 impl Panel {
-    pub(super) fn new(positions: &[u32]) -> Self {
-        let pack = |chunk: &[u32]| chunk.iter().rev().fold(0, |word, &bit| word << 1 | u64::from(bit));
-        Self { words: positions.chunks(64).map(pack).collect(), len: positions.len() as u32 }
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.words.fill(0);
-    }
-
-    #[inline]
-    pub(super) fn is_on(&self, switch: u32) -> bool {
-        self.words[switch as usize / 64] >> (switch % 64) & 1 == 1
+    /// A panel of `len` switches, all off.
+    pub(super) fn off(len: u32) -> Self {
+        Self { words: vec![0; len.div_ceil(64) as usize].into(), len }
     }
 
     /// The number on the `width` switches from `at` on.
@@ -43,7 +34,7 @@ impl Panel {
 
     /// The number of switches in a row that are on, from `at` on.
     #[inline]
-    pub(super) fn run(&self, at: u32) -> u32 {
+    fn run(&self, at: u32) -> u32 {
         let mut end = at;
         loop {
             let ones = self.from(end).trailing_ones();
@@ -52,11 +43,6 @@ impl Panel {
                 return end - at;
             }
         }
-    }
-
-    /// The number of switches that are on among the first `len`.
-    pub(super) fn count_on(&self, len: u32) -> u32 {
-        (0..len).filter(|&switch| self.is_on(switch)).count() as u32
     }
 
     /// The counts from `at` to the end of the panel: each is a run of ones, closed by a zero. The
@@ -104,16 +90,27 @@ impl Panel {
     }
 }
 
+/// The number on switches in these positions.
+pub(super) fn number(positions: &[u32]) -> u32 {
+    positions.iter().rev().fold(0, |number, bit| number << 1 | bit)
+}
+
 #[cfg(test)]
 mod tests {
     use super::Panel;
+
+    fn panel_of(positions: &[u32]) -> Panel {
+        let mut panel = Panel::off(positions.len() as u32);
+        (0..).zip(positions).for_each(|(switch, &position)| panel.set(switch, 1, position));
+        panel
+    }
 
     #[test]
     fn the_counts_are_the_start_of_the_whole_unary_row() {
         for (len, at, candidates) in
             [(1, 1, 2), (9, 2, 4), (64, 0, 40), (65, 63, 3), (128, 7, 1), (300, 70, 150)]
         {
-            let (mut panel, mut counts) = (Panel::new(&vec![0; len]), vec![0; candidates]);
+            let (mut panel, mut counts) = (Panel::off(len as u32), vec![0; candidates]);
             for turn in 0..160 {
                 let index = turn * turn % 157 % candidates;
                 panel.add(at as u32, index as u32);
@@ -121,7 +118,7 @@ mod tests {
                 let unary = counts.iter().flat_map(|&count| [vec![1; count], vec![0]].concat());
                 let mut row = [vec![0; at], unary.collect()].concat();
                 row.resize(len, 0);
-                assert_eq!(panel, Panel::new(&row));
+                assert_eq!(panel, panel_of(&row));
                 let runs = row[at..].split(|&bit| bit == 0).map(|run| run.len() as u32);
                 assert!(panel.counts(at as u32).eq(runs));
             }
@@ -130,7 +127,7 @@ mod tests {
 
     #[test]
     fn a_number_across_two_words_leaves_its_neighbours_alone() {
-        let mut panel = Panel::new(&[1; 70]);
+        let mut panel = panel_of(&[1; 70]);
         panel.set(61, 6, 64 + 0b010_110);
         assert_eq!((panel.get(61, 6), panel.run(0), panel.run(67)), (0b010_110, 61, 3));
     }

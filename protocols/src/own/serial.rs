@@ -3,10 +3,11 @@
 //! The handshake sees only the last bit of each answer. The earlier bits pass beside it: the leader
 //! acknowledges each by turning on the third switch, which only the cardinal who is sending heeds.
 
-use crate::election::{Act, Election, Rules, winner};
+use crate::bits;
+use crate::election::{Act, Choice, Election, Rules, winner};
 use crate::handshake::{self, Handshake, Phase, Poll, Signal};
 use crate::two_switch::{self, ByCandidate, Count};
-use crate::{About, View, bits};
+use conclave_model::{About, Payload, Start, Step};
 
 /// Its name and claims.
 pub const ABOUT: About = super::about(
@@ -25,7 +26,7 @@ pub fn new(n: usize) -> Election<Serial> {
 pub struct Serial(Handshake<ByName>);
 
 /// The three switches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switches {
     signal: Signal,
     /// The third switch: the leader wants the sender's next bit.
@@ -114,7 +115,7 @@ impl Poll for ByName {
         self.0.receive(&mut notes.result, index, bit);
     }
 
-    fn decide(&self, who: usize, intention: u32, notes: &Notes) -> Option<u32> {
+    fn decide(&self, who: usize, intention: u32, notes: &Notes) -> Choice {
         self.0.decide(who, intention, &notes.result)
     }
 }
@@ -131,8 +132,8 @@ impl Rules for Serial {
         3
     }
 
-    fn switches(&self, positions: &[u32]) -> Switches {
-        Switches { signal: self.0.switches(positions), more: positions[2] == 1 }
+    fn switches(&self, start: &mut Start) -> Switches {
+        Switches { signal: self.0.switches(start), more: start.choose(0..2) == 1 }
     }
 
     fn memory(&self, who: usize) -> Memory {
@@ -140,28 +141,38 @@ impl Rules for Serial {
     }
 
     #[inline]
-    fn visit(&self, who: usize, intention: u32, memory: &mut Memory, switches: &mut Switches) -> Act {
+    fn visit(
+        &self,
+        intention: &Payload<u32>,
+        memory: &mut Memory,
+        switches: &mut Switches,
+        step: &mut Step,
+    ) -> Act {
         let (bits, is_early) = (memory.bits, memory.bits < self.0.0.last_bit());
-        match (memory.handshake.phase, switches.signal) {
+        match (memory.handshake.phase, &switches.signal) {
             // Somebody else holds the channel.
-            (Phase::Answering { .. }, Signal::A) if switches.more && bits == 0 => return Act::Idle,
+            (Phase::Answering { .. }, Signal::A) if switches.more && bits == 0 => return Act::Pass,
             (Phase::Answering { .. }, Signal::A) if is_early => {
-                *switches = Switches { signal: Signal::data(intention >> bits & 1 == 1), more: false };
+                let bit = intention.map(|intention| intention >> bits & 1 == 1);
+                *switches = Switches { signal: Signal::Bit(bit), more: false };
             }
-            (Phase::Collecting { .. }, seen @ (Signal::Zero | Signal::One)) if is_early => {
-                memory.handshake.notes.answer |= u32::from(seen == Signal::One) << bits;
+            (Phase::Collecting { .. }, seen) if is_early && let Some(bit) = seen.bit() => {
+                memory
+                    .handshake
+                    .notes
+                    .update_with(&bit, |notes, &bit| notes.answer |= u32::from(bit) << bits);
                 *switches = Switches { signal: Signal::A, more: true };
             }
             _ => {
-                let act = self.0.visit(who, intention, &mut memory.handshake, &mut switches.signal);
-                if act != Act::Idle {
+                let act = self.0.turn(intention, &mut memory.handshake, &mut switches.signal, step);
+                if act.is_some() {
                     (memory.bits, switches.more) = (0, false);
                 }
-                return act;
+                return act.unwrap_or(Act::Pass);
             }
         }
         memory.bits += 1;
-        Act::Move
+        Act::Pass
     }
 
     /// With a single round, the handshake's counter of rounds or bits is free to count these bits.
@@ -171,46 +182,11 @@ impl Rules for Serial {
 
     const PHASES: &'static [&'static str] = Handshake::<ByName>::PHASES;
 
-    fn phase(&self, leader: &Memory, switches: &Switches) -> usize {
-        self.0.phase(&leader.handshake, &switches.signal)
+    fn phase(&self, memory: &Memory, switches: &Switches) -> usize {
+        self.0.phase(&memory.handshake, &switches.signal)
     }
 
     fn show(&self, switches: &Switches) -> String {
         self.0.show(&switches.signal) + if switches.more { "+" } else { "" }
-    }
-
-    const VIEW: View = View::Local;
-
-    /// The bit takes the place of the round, which is always 0.
-    #[inline]
-    fn class(&self, who: usize, memory: &Memory, switches: &Switches) -> u64 {
-        self.0.class(who, &memory.handshake, &switches.signal) + u64::from(memory.bits)
-    }
-
-    /// Where the third switch matters, the classes and the other two tell its position.
-    #[inline]
-    fn scene(&self, leader: &Memory, switches: &Switches) -> u64 {
-        self.0.scene(&leader.handshake, &switches.signal)
-    }
-
-    /// The first move turns the third switch off, and nobody has looked at it by then.
-    fn switches_that_matter(&self) -> Option<usize> {
-        self.0.switches_that_matter()
-    }
-
-    const SIGNALS: usize = 8;
-
-    #[inline]
-    fn signal(&self, switches: &Switches) -> u8 {
-        self.0.signal(&switches.signal) + 4 * u8::from(switches.more)
-    }
-
-    #[inline]
-    fn listens(&self, who: usize, memory: &Memory) -> u8 {
-        let without_more = self.0.listens(who, &memory.handshake) & 0xf;
-        match memory.handshake.phase {
-            Phase::Answering { .. } if memory.bits == 0 => without_more,
-            _ => without_more | without_more << 4,
-        }
     }
 }

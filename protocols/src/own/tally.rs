@@ -2,9 +2,10 @@
 //!
 //! The 3n − 1 + L switches are a flag for each cardinal, the number of ballots, and the counts in unary.
 
-use super::panel::Panel;
-use crate::election::{Act, Election, Rules, winner};
-use crate::{About, View, bits};
+use super::panel::{Panel, number};
+use crate::bits;
+use crate::election::{Act, Choice, Election, Rules, winner};
+use conclave_model::{About, Payload, Start, Step};
 
 /// Its name and claims.
 pub const ABOUT: About = super::about(
@@ -25,9 +26,27 @@ pub struct Tally {
     width: u32,
 }
 
-/// A cardinal's private memory.
+/// The switches, but for each cardinal's flag, which is in his [`Memory`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Board {
+    /// Until the first visit clears them, the switches as found.
+    found: Option<Payload<Vec<u32>>>,
+    /// The number of flags set.
+    flagged: u32,
+    /// The last voter need not count himself, so L switches are enough.
+    ballots: u32,
+    counts: Payload<Panel>,
+}
+
+/// A cardinal's private memory, and his flag.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Memory {
+    stage: Stage,
+    flag: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Stage {
+enum Stage {
     /// He has not been in the chapel.
     Fresh,
     /// He has been counted, though a newcomer may have wiped that since.
@@ -37,63 +56,53 @@ pub enum Stage {
 }
 
 impl Tally {
-    fn counts_at(&self) -> u32 {
-        self.n + self.width
-    }
-
-    #[inline]
-    fn all_counted(&self, panel: &Panel) -> bool {
-        panel.run(0) >= self.n
-    }
-
-    fn vote(&self, panel: &mut Panel) -> Act {
-        let pope = winner(&panel.counts(self.counts_at()).collect::<Vec<_>>());
-        // The last voter need not count himself, so L switches are enough.
-        let ballots = panel.get(self.n, self.width) + 1;
-        if ballots == self.n {
-            return Act::VoteAndSmoke(pope);
-        }
-        panel.set(self.n, self.width, ballots);
-        Act::Vote(pope)
+    fn cleared(&self) -> Board {
+        Board { found: None, flagged: 0, ballots: 0, counts: Payload::from_fn(|| Panel::off(2 * self.n - 1)) }
     }
 }
 
 impl Rules for Tally {
-    type Switches = Panel;
-    type Memory = Stage;
+    type Switches = Board;
+    type Memory = Memory;
 
     fn cardinals(&self) -> usize {
         self.n as usize
     }
 
     fn switch_count(&self) -> usize {
-        (self.counts_at() + 2 * self.n - 1) as usize
+        (3 * self.n - 1 + self.width) as usize
     }
 
-    fn switches(&self, positions: &[u32]) -> Panel {
-        Panel::new(positions)
+    fn switches(&self, start: &mut Start) -> Board {
+        Board { found: Some(start.payloads(self.switch_count(), 0..2)), ..self.cleared() }
     }
 
-    fn memory(&self, _: usize) -> Stage {
-        Stage::Fresh
+    fn memory(&self, _: usize) -> Memory {
+        Memory { stage: Stage::Fresh, flag: false }
     }
 
     #[inline]
-    fn visit(&self, who: usize, intention: u32, stage: &mut Stage, panel: &mut Panel) -> Act {
-        if *stage == Stage::Fresh {
-            panel.clear();
-            *stage = Stage::Posted;
+    fn visit(&self, intention: &Payload<u32>, own: &mut Memory, board: &mut Board, step: &mut Step) -> Act {
+        if own.stage == Stage::Fresh {
+            (own.stage, *board) = (Stage::Posted, self.cleared());
+            step.wipe();
         }
-        let flagged = panel.is_on(who as u32);
-        if !flagged {
-            panel.set(who as u32, 1, 1);
-            panel.add(self.counts_at(), intention);
+        if !own.flag {
+            (own.flag, board.flagged) = (true, board.flagged + 1);
+            board.counts.update_with(intention, |counts, &candidate| counts.add(0, candidate));
         }
-        if *stage == Stage::Posted && self.all_counted(panel) {
-            *stage = Stage::Voted;
-            return self.vote(panel);
+        if own.stage == Stage::Voted || board.flagged < self.n {
+            return Act::Pass;
         }
-        if flagged { Act::Idle } else { Act::Move }
+        own.stage = Stage::Voted;
+        let is_last = board.ballots + 1 == self.n;
+        board.ballots += u32::from(!is_last);
+        Act::vote(board.counts.map(|row| Choice::For(winner(&row.counts(0).collect::<Vec<_>>()))), is_last)
+    }
+
+    #[inline]
+    fn wipe(&self, own: &mut Memory) {
+        own.flag = false;
     }
 
     fn private_bits(&self) -> Option<u64> {
@@ -102,27 +111,13 @@ impl Rules for Tally {
 
     const PHASES: &'static [&'static str] = &["posting", "voting"];
 
-    fn phase(&self, first: &Stage, panel: &Panel) -> usize {
-        usize::from(*first != Stage::Fresh && self.all_counted(panel))
+    fn phase(&self, _: &Memory, board: &Board) -> usize {
+        usize::from(board.flagged == self.n)
     }
 
-    fn show(&self, panel: &Panel) -> String {
-        format!("{}f {}v", panel.count_on(self.n), panel.get(self.n, self.width))
-    }
-
-    const VIEW: View = View::Shared;
-
-    #[inline]
-    fn class(&self, who: usize, stage: &Stage, panel: &Panel) -> u64 {
-        match stage {
-            Stage::Fresh => 0,
-            Stage::Posted => 1 + u64::from(panel.is_on(who as u32)),
-            Stage::Voted => 3,
-        }
-    }
-
-    /// Step 1 is somebody's first visit, which clears them all.
-    fn switches_that_matter(&self) -> Option<usize> {
-        Some(0)
+    fn show(&self, board: &Board) -> String {
+        let Some(found) = &board.found else { return format!("{}f {}v", board.flagged, board.ballots) };
+        let (flags, rest) = found.value().split_at(self.n as usize);
+        format!("{}f {}v", flags.iter().sum::<u32>(), number(&rest[..self.width as usize]))
     }
 }

@@ -1,0 +1,3 @@
+//! Well-known protocols, each as its paper has it.
+
+pub mod shared_coin;
