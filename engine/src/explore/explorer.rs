@@ -1,0 +1,199 @@
+//! Explores a system breadth first.
+
+use super::{Graph, Links, Node, Origin};
+use crate::interner::Interner;
+use crate::system::{Expansion, Facts, Form, Instance, Reductions, Stop, System};
+use crate::{Error, Limits, Progress};
+use std::sync::Arc;
+
+/// After this many nodes in a row with nothing else waiting, the explorer is on a chain.
+const CHAIN: usize = 1 << 10;
+/// On a chain, only one state in this many is remembered, so that the tables stay small. A move back
+/// into the chain then repeats some nodes, which changes no run.
+const REMEMBER_EVERY: usize = 1 << 13;
+const WORK_BETWEEN_CHECKS: u64 = 1 << 12;
+/// What the analyses keep for each node, beside the graph.
+const BYTES_A_NODE: usize = 10;
+
+/// Builds the graphs of a system's starts: of all at once, or of one batch after another.
+pub struct Explorer<'a> {
+    /// The system, whose tables last from one graph to the next.
+    pub system: Box<dyn System + 'a>,
+    /// The work done, over all graphs.
+    pub work: u64,
+    /// The number of starts taken so far.
+    pub started: u64,
+    facts: &'a Facts,
+    reductions: Reductions,
+    limits: Limits,
+    progress: &'a dyn Progress,
+    next_check: u64,
+    /// The states that are remembered. Those from number `expanded` on are waiting.
+    states: Interner<u32>,
+    expanded: usize,
+    /// The node of each of `states`.
+    nodes: Vec<Node>,
+    forms: Interner<Form>,
+    form_bytes: usize,
+    links: Links,
+    origins: Vec<Origin>,
+}
+
+impl<'a> Explorer<'a> {
+    /// An explorer that has taken no start yet.
+    pub fn new(
+        protocol: &'a dyn Instance,
+        reductions: Reductions,
+        limits: Limits,
+        progress: &'a dyn Progress,
+    ) -> Self {
+        let (system, facts) = (protocol.system(reductions), protocol.facts());
+        let (work, started, next_check, states, expanded, nodes, forms, form_bytes, links, origins) =
+            Default::default();
+        Self {
+            system,
+            work,
+            started,
+            facts,
+            reductions,
+            limits,
+            progress,
+            next_check,
+            states,
+            expanded,
+            nodes,
+            forms,
+            form_bytes,
+            links,
+            origins,
+        }
+    }
+
+    /// The graph of the next `starts` starts. Nodes are numbered as they are found.
+    ///
+    /// If it stops early, it also gives the cause and the node that was being expanded. That node and
+    /// all later ones are then [`unexplored`](Form::unexplored).
+    pub fn explore(&mut self, starts: u64) -> (Graph, Option<(Stop, Node)>) {
+        self.states.truncate(0);
+        self.nodes.clear();
+        (self.expanded, self.form_bytes) = (0, 0);
+        let stop =
+            self.enter(starts).and_then(|()| self.drain()).err().map(|stop| (stop, self.links.len() as Node));
+        if stop.is_some() {
+            let unexplored = self.forms.insert_one(&Form { unexplored: true, ..Form::default() }).0;
+            (self.expanded..self.states.len()).for_each(|_| self.links.push(unexplored, &[]));
+        }
+        let graph = Graph {
+            n: self.facts.n,
+            origins: std::mem::take(&mut self.origins),
+            reductions: self.reductions,
+            gaps: self.system.gaps(),
+            forms: Arc::new(std::mem::take(&mut self.forms).into_items()),
+            branches: self.system.branches().list().clone(),
+            links: std::mem::take(&mut self.links),
+        };
+        (graph, stop)
+    }
+
+    fn enter(&mut self, starts: u64) -> Result<(), Stop> {
+        let count = if self.started == 0 { self.system.start_count()? } else { 0.0 };
+        if count > self.limits.states as f64 {
+            let Facts { name, n, .. } = self.facts;
+            let count = if count < 1e15 { format!("about {count}") } else { "over 10¹⁵".into() };
+            let what = format!(
+                "`{name}` has {count} starts at n = {n}, which are too many to try each. Use a smaller -n."
+            );
+            return Err(Error::Limit(what).into());
+        }
+        let mut state = Vec::new();
+        for _ in 0..starts {
+            let Some(weight) = self.system.next_start(&mut state)? else { break };
+            let node = self.reach(&state);
+            match self.origins.get_mut(node as usize) {
+                Some(origin) => origin.weight += weight,
+                None => self.origins.push(Origin { node, weight, start: self.started }),
+            }
+            self.started += 1;
+            self.charge(1 + state.len() as u64 / 16)?;
+        }
+        Ok(())
+    }
+
+    fn drain(&mut self) -> Result<(), Stop> {
+        let (mut expansion, mut targets) = (Expansion::default(), Vec::new());
+        let (mut streak, mut marked) = (0, 0);
+        while self.expanded < self.states.len() {
+            streak = if self.expanded + 1 == self.states.len() { streak + 1 } else { 0 };
+            if streak == CHAIN {
+                self.system.mark();
+                marked = self.states.len();
+            } else if streak == CHAIN + REMEMBER_EVERY.max(marked) {
+                self.forget(marked);
+                (streak, marked) = (CHAIN, marked + 1);
+            }
+            expansion.clear();
+            self.system.expand(self.states.get(self.expanded as u32), &mut expansion)?;
+            targets.clear();
+            targets.extend((0..expansion.ends.len()).map(|index| self.reach(expansion.target(index))));
+            let (form, is_new) = self.forms.insert_one(&expansion.form);
+            self.form_bytes += if is_new { expansion.form.bytes() - size_of::<Form>() } else { 0 };
+            self.links.push(form, &targets);
+            self.expanded += 1;
+            self.charge(expansion.work + targets.len() as u64 + expansion.words.len() as u64 / 16)?;
+        }
+        Ok(())
+    }
+
+    /// The node of `state`, which waits to be expanded if it is new.
+    #[inline]
+    fn reach(&mut self, state: &[u32]) -> Node {
+        let (number, is_new) = self.states.insert(state);
+        if is_new {
+            self.nodes.push((self.links.len() + number as usize - self.expanded) as Node);
+        }
+        self.nodes[number as usize]
+    }
+
+    /// Forgets all states but the first `kept` and the one that is waiting.
+    fn forget(&mut self, kept: usize) {
+        let mut state = self.states.get(self.expanded as u32).to_vec();
+        self.system.forget(&mut state);
+        self.states.truncate(kept);
+        self.nodes.truncate(kept);
+        self.expanded = kept;
+        self.reach(&state);
+    }
+
+    #[inline]
+    fn charge(&mut self, work: u64) -> Result<(), Error> {
+        self.work += work;
+        if self.work < self.next_check { Ok(()) } else { self.check() }
+    }
+
+    fn check(&mut self) -> Result<(), Error> {
+        self.next_check = self.work + WORK_BETWEEN_CHECKS;
+        let (Facts { name, n, .. }, count) =
+            (self.facts, self.links.len() + self.states.len() - self.expanded);
+        if self.work % (1 << 17) < WORK_BETWEEN_CHECKS && count > 1 << 12 {
+            self.progress.status(&format!("exploring `{name}` at n = {n}: {count} states"));
+        }
+        self.progress.proceed()?;
+        let graph =
+            self.links.bytes() + self.forms.bytes() + self.form_bytes + size_of_val(&self.origins[..]);
+        // A search that stops still has to close the nodes that are waiting.
+        let search = self.states.bytes() + 4 * self.states.len() + 8 * (self.states.len() - self.expanded);
+        let bytes = graph + search + self.system.bytes() + count * BYTES_A_NODE;
+        let (limit, flag) = if bytes as u64 >= self.limits.bytes() || self.links.bytes() > Links::MAX_BYTES {
+            (format!("{} MiB", self.limits.memory), "--memory")
+        } else if self.work > self.limits.states {
+            (format!("{} moves", self.limits.states), "--max-states")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Limit(format!(
+            "the graph of `{name}` at n = {n} outgrew the limit of {limit} at {count} states: {}. If the states \
+             are finite, use a smaller -n or raise {flag}.",
+            self.system.growth()
+        )))
+    }
+}

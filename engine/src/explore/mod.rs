@@ -1,0 +1,13 @@
+//! The one explorer, the graph that it builds, and the way from a path of that graph to a real run.
+
+mod explorer;
+mod graph;
+mod links;
+mod roster;
+mod scribe;
+
+pub use explorer::Explorer;
+pub use graph::{Graph, Node, Origin, Path};
+pub(crate) use links::Links;
+pub(crate) use roster::Roster;
+pub(crate) use scribe::Scribe;

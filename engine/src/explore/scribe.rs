@@ -1,0 +1,148 @@
+//! Turns calls on a graph's classes into a run of real processes.
+
+use super::{Graph, Node, Path, Roster};
+use crate::run::{Schedule, Shows, Witness};
+use crate::system::{Entrance, Form, Instance, Move, Pick, Stop, Tape};
+use crate::{Error, Result};
+use conclave_model::host::Fork;
+
+/// Writes down who comes at each call.
+pub(crate) struct Scribe<'a> {
+    graph: &'a Graph,
+    entrance: Entrance,
+    roster: Roster,
+    schedule: Schedule,
+    coins: Vec<(u64, u32)>,
+    last: usize,
+}
+
+impl<'a> Scribe<'a> {
+    /// `order` lists the processes as if they had just come in that order.
+    pub(crate) fn new(graph: &'a Graph, entrance: &Entrance, order: impl Iterator<Item = usize>) -> Self {
+        let (roster, schedule) = (Roster::new(&entrance.classes, order), Schedule::default());
+        Self { graph, entrance: entrance.clone(), roster, schedule, coins: Vec::new(), last: 0 }
+    }
+
+    pub(crate) fn steps(&self) -> u64 {
+        self.schedule.steps()
+    }
+
+    /// An idle visit by the member of `class` that has been away longest.
+    pub(crate) fn idle(&mut self, class: u32) {
+        let who = self.roster.idle(class);
+        self.write(who, &[]);
+    }
+
+    /// More idle visits by the last visitor.
+    pub(crate) fn again(&mut self, times: u64) {
+        self.schedule.push(self.last, times);
+    }
+
+    /// A move, by the member of its class that has been away longest.
+    pub(crate) fn make(&mut self, form: &Form, step: &Move) {
+        let who = self.roster.make(form, step);
+        self.write(who, &self.graph.branch(step).picks);
+    }
+
+    /// The moves with these indexes, from `node` on. Gives the node after them.
+    pub(crate) fn follow(&mut self, node: Node, moves: &[usize]) -> Node {
+        let graph = self.graph;
+        moves.iter().fold(node, |node, &index| {
+            self.make(graph.form(node), &graph.form(node).moves[index]);
+            graph.target(node, index)
+        })
+    }
+
+    #[inline]
+    fn write(&mut self, who: usize, picks: &[Pick]) {
+        self.last = who;
+        self.schedule.push(who, 1);
+        for pick in picks.iter().filter(|pick| !matches!(pick.fork, Fork::Read(_))) {
+            match pick.is_input() {
+                true => self.entrance.inputs[who].push(*pick),
+                false => self.coins.push((self.schedule.steps(), pick.way)),
+            }
+        }
+    }
+
+    pub(crate) fn finish(self, protocol: &dyn Instance, shows: Shows) -> Result<Witness> {
+        let blank = protocol.facts().witness(protocol.machine_from(&self.entrance)?.1, shows);
+        Ok(Witness { schedule: self.schedule, coins: self.coins, ..blank })
+    }
+}
+
+impl Graph {
+    /// A real start at the origin with this index.
+    pub fn entrance(&self, protocol: &dyn Instance, origin: usize) -> Result<Entrance> {
+        let (mut system, mut state) = (protocol.system(self.reductions), Vec::new());
+        for _ in 0..=self.origins[origin].start {
+            system.next_start(&mut state).map_err(|stop| match stop {
+                Stop::Failed(error, _) => error,
+                _ => protocol.facts().error("initial", Tape::two_results()),
+            })?;
+        }
+        Ok(system.entrance())
+    }
+
+    /// The real run along `path`, and then one more action if `last` gives its class and picks.
+    pub fn witness(
+        &self,
+        protocol: &dyn Instance,
+        path: &Path,
+        last: Option<(u32, Vec<Pick>)>,
+        shows: Shows,
+    ) -> Result<Witness> {
+        let mut scribe = Scribe::new(self, &self.entrance(protocol, path.origin)?, 0..self.n);
+        scribe.follow(self.origins[path.origin].node, &path.moves);
+        if let Some((class, picks)) = last {
+            let who = scribe.roster.call(class);
+            scribe.write(who as usize, &picks);
+        }
+        scribe.finish(protocol, shows)
+    }
+
+    /// Runs the real protocol from an origin to the end, by the move `choose(node)` at each node.
+    /// It is an error if that run does not end there, or breaks a property at its end.
+    pub fn confirm(
+        &self,
+        protocol: &dyn Instance,
+        origin: usize,
+        choose: impl FnMut(Node) -> usize + Clone,
+    ) -> Result<()> {
+        let (facts, mut entrance) = (protocol.facts(), self.entrance(protocol, origin)?);
+        let classes = entrance.classes.clone();
+        let walk = |each: &mut dyn FnMut(usize, usize, &[Pick]) -> Result<()>| {
+            let (mut roster, mut choose) = (Roster::new(&classes, 0..self.n), choose.clone());
+            let mut node = self.origins[origin].node;
+            while let form @ Form { finished: false, .. } = self.form(node) {
+                let index = choose(node);
+                each(index, roster.make(form, &form.moves[index]), &self.branch(&form.moves[index]).picks)?;
+                node = self.target(node, index);
+            }
+            Ok::<_, Error>(())
+        };
+        if self.branches.iter().any(|branch| branch.picks.iter().any(Pick::is_input)) {
+            walk(&mut |_, who, picks| {
+                entrance.inputs[who].extend(picks.iter().filter(|pick| pick.is_input()));
+                Ok(())
+            })?;
+        }
+        let mut machine = protocol.machine_from(&entrance)?.0;
+        walk(&mut |_, who, picks| {
+            let mut coins = picks.iter().filter(|pick| !pick.is_input());
+            machine.act(who, &mut |fork| coins.next().map_or(0, |pick| pick.way % fork.ways()))
+        })?;
+        let violated: Vec<_> = facts.violated(machine.unmet(true)?).collect();
+        let what = match (machine.finished()?, &violated[..]) {
+            (true, []) => return Ok(()),
+            (true, _) => format!("a run ends without {}", violated.join(", ")),
+            (false, _) => return Err(facts.error("visit", Tape::two_results())),
+        };
+        let mut path = Path { origin, moves: Vec::new() };
+        walk(&mut |index, _, _| {
+            path.moves.push(index);
+            Ok(())
+        })?;
+        Err(facts.fault(&what, Some(self.witness(protocol, &path, None, Shows::Run)?)))
+    }
+}

@@ -1,0 +1,104 @@
+//! One real run, with no reduction.
+
+use super::{Entrance, Instance};
+use crate::Result;
+use crate::run::Inputs;
+use crate::schedule::Random;
+use conclave_model::host::{Chooser, Fork};
+use rand::{RngExt, SeedableRng};
+
+/// Decides each fork of a start. It is told whose input that is, or `None` for the shared memory's.
+pub type Starter<'a> = dyn FnMut(Option<usize>, Fork) -> u32 + 'a;
+
+/// One run of the real step function.
+pub trait Machine {
+    /// Takes one step.
+    fn act(&mut self, actor: usize, chooser: &mut Chooser) -> Result<()>;
+    /// Whether that step changed anything. Ask after every step of a run, or after none.
+    fn changed(&mut self) -> bool;
+    /// Takes steps, with every fork going way 0, up to and including the first move. Gives its index.
+    fn act_until_move(&mut self, actors: &[u32]) -> Result<Option<usize>> {
+        for (index, &actor) in actors.iter().enumerate() {
+            self.act(actor as usize, &mut |_| 0)?;
+            if self.changed() {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+    /// Whether the run is over.
+    fn finished(&self) -> Result<bool>;
+    /// A bit for each condition that does not hold. Those about the end count only if `finished`.
+    fn unmet(&self, finished: bool) -> Result<u64>;
+    /// The sum so far of each counter.
+    fn counts(&self) -> &[u64];
+    /// The phase of the next step.
+    fn phase(&self) -> Result<usize>;
+    /// An actor whose step could change something, if there is one.
+    fn mover(&self) -> Result<Option<usize>>;
+    /// Remembers the present state.
+    fn mark(&mut self);
+    /// Whether the present state is the one remembered.
+    fn is_at_mark(&self) -> bool;
+    /// What the processes share, for people.
+    fn show(&self) -> String;
+    /// One process's own memory, for people.
+    fn memory(&self, who: usize) -> String;
+}
+
+impl<'a> dyn Instance + 'a {
+    /// [`Instance::machine`], and the choices that `starter` made for it.
+    pub fn recorded_machine(&self, starter: &mut Starter) -> Result<(Box<dyn Machine + '_>, Inputs)> {
+        let mut inputs = Inputs::default();
+        let machine = self.machine(&mut |owner, fork| {
+            let way = starter(owner, fork);
+            if owner.is_some() { &mut inputs.processes } else { &mut inputs.shared }.push(way);
+            way
+        })?;
+        Ok((machine, inputs))
+    }
+
+    /// A run from a start that is drawn uniformly.
+    pub fn random_machine(&self, random: &mut Random) -> Result<(Box<dyn Machine + '_>, Inputs)> {
+        self.recorded_machine(&mut |_, fork| random.random_range(0..fork.ways()))
+    }
+
+    /// A run from `entrance`. The processes' inputs that it leaves open vary, the same way each time.
+    pub fn machine_from(&self, entrance: &Entrance) -> Result<(Box<dyn Machine + '_>, Inputs)> {
+        let (mut random, mut made) = (Random::seed_from_u64(0), (None, 0));
+        self.recorded_machine(&mut |owner, fork| {
+            let picks = owner.map_or(Some(&entrance.shared), |who| entrance.inputs.get(who));
+            made = if made.0 == owner { made } else { (owner, 0) };
+            match picks.and_then(|picks| picks.get(made.1)).filter(|pick| pick.fork == fork) {
+                Some(pick) => {
+                    made.1 += 1;
+                    pick.way
+                }
+                None if owner.is_some() => random.random_range(0..fork.ways()),
+                None => 0,
+            }
+        })
+    }
+
+    /// A run from `inputs`, or else why they are no start of this protocol.
+    pub fn machine_at(&self, inputs: &Inputs) -> Result<Result<Box<dyn Machine + '_>, String>> {
+        let lists = [("intentions", &inputs.processes), ("switches", &inputs.shared)];
+        let (mut used, mut misfit) = ([0, 0], None);
+        let machine = self.machine(&mut |owner, fork| {
+            let ((name, list), used) =
+                (lists[usize::from(owner.is_none())], &mut used[usize::from(owner.is_none())]);
+            let way = list.get(*used).copied().unwrap_or(0);
+            *used += 1;
+            if way >= fork.ways() {
+                misfit.get_or_insert(format!("{name} go from 0 to {}, but one is {way}", fork.ways() - 1));
+            }
+            way % fork.ways()
+        })?;
+        let miscount = lists.into_iter().zip(used).find_map(|((name, list), used)| {
+            let says_nothing = list.is_empty() || (used == 0 && list.iter().all(|&way| way == 0));
+            (!says_nothing && list.len() != used)
+                .then(|| format!("{} {name} were given, but {used} are needed", list.len()))
+        });
+        Ok(miscount.or(misfit).map_or(Ok(machine), Err))
+    }
+}

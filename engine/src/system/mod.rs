@@ -1,0 +1,164 @@
+//! The one seam: every kind of protocol as a transition system, and as a machine that runs for real.
+//!
+//! A state is a few words. It offers the scheduler **classes** of actors, whose members are
+//! interchangeable. An action by one of them has one or more **moves**, each with its [`Branch`] and
+//! its next state. A class with no move is idle.
+
+mod branch;
+mod facts;
+mod form;
+mod machine;
+mod shared;
+mod tape;
+mod values;
+
+pub use branch::{Branch, Branches, Pick};
+pub use facts::{Facts, Kind, Measure};
+pub use form::{Form, Move, Renumbering};
+pub use machine::{Machine, Starter};
+pub use shared::SharedMemory;
+pub(crate) use {tape::Tape, values::Values};
+
+use crate::{Error, Result};
+
+/// A protocol at one size, with its types hidden.
+pub trait Instance: Send + Sync {
+    /// What it says of itself.
+    fn facts(&self) -> &Facts;
+    /// Its transition system, with empty tables.
+    fn system(&self, reductions: Reductions) -> Box<dyn System + '_>;
+    /// A real run at step 0, from the start that `starter` chooses.
+    fn machine(&self, starter: &mut Starter) -> Result<Box<dyn Machine + '_>>;
+}
+
+/// How much of the payloads a system keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Payloads {
+    /// None.
+    Erased,
+    /// All but the inputs in the shared memory, and whatever is made from those.
+    Unchosen,
+    /// All.
+    Kept,
+}
+
+/// What a system may leave out. Where that would change an answer, it says so by a [`Stop`] or in its [`Gaps`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Reductions {
+    /// What it keeps of the payloads.
+    pub payloads: Payloads,
+    /// Whether a process's inputs are chosen only at its first action.
+    pub lazy_inputs: bool,
+    /// Whether one order of actions that commute may stand for all.
+    pub one_order: bool,
+    /// The measure that branches and idle actions must keep.
+    pub measure: Measure,
+}
+
+/// What a system's reductions have hidden so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gaps {
+    /// An erased payload was read, so some moves may be ones that no real run makes.
+    pub reads: bool,
+    /// A visit that seems to change nothing may change a payload.
+    pub hidden_moves: bool,
+    /// A bit for each condition that looks at erased payloads, and so is not judged.
+    pub unjudged: u64,
+}
+
+/// Why a system cannot go on.
+#[derive(Debug)]
+pub enum Stop {
+    /// The protocol needs payloads that were left out.
+    Payloads,
+    /// It needs inputs that were not chosen yet.
+    Inputs,
+    /// A fault or a limit. If an action met it: its class, and its picks up to there.
+    Failed(Error, Option<(u32, Vec<Pick>)>),
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Failed(error, None)
+    }
+}
+
+/// One start, process by process.
+#[derive(Clone, Debug, Default)]
+pub struct Entrance {
+    /// Each process's class.
+    pub classes: Vec<u32>,
+    /// The picks of each process's `initial`, as far as they are made.
+    pub inputs: Vec<Vec<Pick>>,
+    /// Those of `initial_shared`.
+    pub shared: Vec<Pick>,
+}
+
+/// What can happen in one state.
+#[derive(Default)]
+pub struct Expansion {
+    /// Its classes and moves.
+    pub form: Form,
+    /// The state after each move, end to end.
+    pub words: Vec<u32>,
+    /// Where each of those ends.
+    pub ends: Vec<usize>,
+    /// Work beyond the moves themselves, such as copying large values.
+    pub work: u64,
+}
+
+impl Expansion {
+    /// Empties it for another state.
+    #[inline]
+    pub fn clear(&mut self) {
+        self.form.counts.clear();
+        self.truncate(0);
+        (self.form.finished, self.form.unmet, self.work) = (false, 0, 0);
+    }
+
+    /// Adds a move, whose next state has just been appended to `words`.
+    #[inline]
+    pub fn push(&mut self, step: Move) {
+        self.form.moves.push(step);
+        self.ends.push(self.words.len());
+    }
+
+    /// Keeps only the first `moves`.
+    #[inline]
+    pub fn truncate(&mut self, moves: usize) {
+        self.form.moves.truncate(moves);
+        self.ends.truncate(moves);
+        self.words.truncate(self.ends.last().copied().unwrap_or(0));
+    }
+
+    /// The state after move number `index`.
+    #[inline]
+    pub fn target(&self, index: usize) -> &[u32] {
+        &self.words[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
+    }
+}
+
+/// The states and moves of a protocol at one size. Equal words mean equal states.
+pub trait System: Send {
+    /// About the number of starts that it will list.
+    fn start_count(&mut self) -> Result<f64, Stop>;
+    /// Writes the next start, and gives its probability. Starts always come in the same order.
+    fn next_start(&mut self, state: &mut Vec<u32>) -> Result<Option<f64>, Stop>;
+    /// The start that was listed last.
+    fn entrance(&self) -> Entrance;
+    /// Fills the empty `into`. The moves come class by class, and a finished state has none.
+    fn expand(&mut self, state: &[u32], into: &mut Expansion) -> Result<(), Stop>;
+    /// The branches that its moves name.
+    fn branches(&self) -> &Branches;
+    /// What its reductions have hidden so far.
+    fn gaps(&self) -> Gaps;
+    /// The memory that its tables hold.
+    fn bytes(&self) -> usize;
+    /// What keeps growing, as a sentence, for a search that has met a limit.
+    fn growth(&self) -> String;
+    /// Notes that every value met so far must keep its number.
+    fn mark(&mut self) {}
+    /// May forget the values met since the mark. It rewrites `state` to suit, keeps the order of its
+    /// classes, and marks again.
+    fn forget(&mut self, _state: &mut [u32]) {}
+}

@@ -1,0 +1,265 @@
+//! The moves of a census.
+
+use super::SharedMemory;
+use super::starts::{Starts, UNCHOSEN};
+use super::table::{Leaf, Table};
+use crate::system::{
+    Branch, Branches, Entrance, Expansion, Form, Gaps, Move, Pick, Reductions, Renumbering, Stop, System,
+};
+use conclave_model::host::{self, Halt};
+use conclave_model::{Census, Protocol, When};
+use rustc_hash::FxHashMap;
+
+const NO_CLASS: u32 = u32::MAX;
+
+pub(super) struct CensusSystem<'a, P: Protocol> {
+    table: Table<'a, P>,
+    starts: Starts,
+    /// The results of a first visit, by the unchosen class and the shared memory.
+    first_visits: FxHashMap<(u32, u32), Vec<Leaf>>,
+    first_visit_bytes: usize,
+}
+
+impl<'a, P: Protocol> CensusSystem<'a, P> {
+    pub(super) fn new(instance: &'a SharedMemory<P>, reductions: Reductions) -> Self {
+        let (starts, first_visits) = Default::default();
+        Self { table: Table::new(instance, reductions), starts, first_visits, first_visit_bytes: 0 }
+    }
+
+    /// Asks whether the run is over, and judges the conditions.
+    #[inline]
+    fn judge(&mut self, shared: u32, groups: &[[u32; 2]], form: &mut Form) -> Result<(), Stop> {
+        let (SharedMemory { protocol, properties, facts }, erasing) =
+            (self.table.instance, self.table.is_erasing());
+        let census = Census::grouped(self.table.locals.all(), groups, &self.starts.sets);
+        let (shared, unjudged) = (&self.table.shareds.all()[shared as usize], &mut self.table.gaps.unjudged);
+        let finished = host::call(erasing, || protocol.finished(&census, shared));
+        form.finished = finished.map_err(|halt| facts.stop("finished", halt))?;
+        for (index, property) in properties.iter().enumerate() {
+            if (form.finished || property.when == When::Always) && *unjudged >> index & 1 == 0 {
+                match host::call(erasing, || (property.holds)(protocol, &census, shared)) {
+                    Ok(holds) => form.unmet |= u64::from(!holds) << index,
+                    Err(Halt::Erased) => *unjudged |= 1 << index,
+                    Err(halt) => return Err(facts.stop(property.name, halt)),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn visit(&mut self, state: &[u32], class: usize, into: &mut Expansion) -> Result<(), Stop> {
+        let (shared, groups) = (state[0], state[1..].as_chunks::<2>().0);
+        let (local, first) = (groups[class][0], into.ends.len());
+        if local & UNCHOSEN != 0 {
+            let leaves = self.first_visit(local, shared, class)?;
+            return leaves.into_iter().try_for_each(|leaf| self.apply(groups, class, leaf, into));
+        }
+        let mut wipes = false;
+        for index in self.table.visit(local, shared).map_err(|stop| self.blame(stop, class, &[]))? {
+            let leaf = self.table.leaves[index as usize];
+            wipes |= leaf.wipes;
+            self.apply(groups, class, leaf, into)?;
+        }
+        let does_nothing = |step: &Move| {
+            let branch = &self.table.branches.list()[step.branch as usize];
+            !branch.changes && branch.count == 0
+        };
+        if wipes && into.form.moves[first..].iter().all(does_nothing) {
+            into.truncate(first);
+        }
+        Ok(())
+    }
+
+    /// Chooses the visitor's inputs, and then visits. Even an idle visit is then a move of the census.
+    fn first_visit(&mut self, cohort: u32, shared: u32, class: usize) -> Result<Vec<Leaf>, Stop> {
+        if let Some(leaves) = self.first_visits.get(&(cohort, shared)) {
+            return Ok(leaves.clone());
+        }
+        let mut found = Vec::new();
+        for one in self.starts.cohorts[(cohort - UNCHOSEN) as usize].beginnings.clone() {
+            let visit =
+                self.table.visit(one.local, shared).map_err(|stop| self.blame(stop, class, &one.picks))?;
+            let mut leaves = self.table.leaves[visit.start as usize..visit.end as usize].to_vec();
+            let branches = &mut self.table.branches;
+            if leaves.is_empty() {
+                let idle = Branch { probability: 1.0, changes: false, count: 0, picks: Vec::new() };
+                leaves.push(Leaf { local: one.local, shared, branch: branches.number(idle), wipes: false });
+            }
+            for leaf in leaves {
+                let then = &branches.list()[leaf.branch as usize];
+                let (probability, picks) =
+                    (one.probability * then.probability, [&one.picks[..], &then.picks].concat());
+                found.push(Leaf { branch: branches.number(Branch { probability, picks, ..*then }), ..leaf });
+            }
+        }
+        self.first_visit_bytes += 96 + size_of_val(&found[..]);
+        self.first_visits.insert((cohort, shared), found.clone());
+        Ok(found)
+    }
+
+    /// Says which visit failed.
+    #[cold]
+    fn blame(&self, stop: Stop, class: usize, inputs: &[Pick]) -> Stop {
+        match stop {
+            Stop::Failed(error, _) => {
+                Stop::Failed(error, Some((class as u32, [inputs, &self.table.tape.picks].concat())))
+            }
+            stop => stop,
+        }
+    }
+
+    /// Adds the move in which a member of `class` comes to `leaf`.
+    #[inline]
+    fn apply(
+        &mut self,
+        groups: &[[u32; 2]],
+        class: usize,
+        leaf: Leaf,
+        into: &mut Expansion,
+    ) -> Result<(), Stop> {
+        if leaf.wipes {
+            return self.apply_wipe(groups, class, leaf, into);
+        }
+        into.words.push(leaf.shared);
+        let (from, mut mover, mut removed, mut inserted) = (into.words.len(), NO_CLASS, NO_CLASS, NO_CLASS);
+        let place = |words: &Vec<u32>| ((words.len() - from) / 2) as u32;
+        for (old, &[local, count]) in groups.iter().enumerate() {
+            let mut count = count - u32::from(old == class);
+            if mover == NO_CLASS && leaf.local <= local {
+                mover = place(&into.words);
+                if leaf.local == local {
+                    count += 1;
+                } else {
+                    inserted = mover;
+                    into.words.extend([leaf.local, 1]);
+                }
+            }
+            match count {
+                0 => removed = old as u32,
+                _ => into.words.extend([local, count]),
+            }
+        }
+        if mover == NO_CLASS {
+            (mover, inserted) = (place(&into.words), place(&into.words));
+            into.words.extend([leaf.local, 1]);
+        }
+        let renumbering =
+            if removed == inserted { Renumbering::None } else { Renumbering::Shift { removed, inserted } };
+        let classes_after = place(&into.words);
+        into.push(Move { class: class as u32, mover, classes_after, branch: leaf.branch, renumbering });
+        Ok(())
+    }
+
+    fn apply_wipe(
+        &mut self,
+        groups: &[[u32; 2]],
+        class: usize,
+        leaf: Leaf,
+        into: &mut Expansion,
+    ) -> Result<(), Stop> {
+        let mut others = Vec::with_capacity(groups.len() + 1);
+        for (old, &[local, count]) in groups.iter().enumerate() {
+            let count = count - u32::from(old == class);
+            others.push([if count > 0 { self.wipe(local)? } else { local }, count]);
+        }
+        let mut branch = leaf.branch;
+        if others.iter().zip(groups).any(|(after, before)| after[0] != before[0]) {
+            let changing = Branch { changes: true, ..self.table.branches.list()[branch as usize].clone() };
+            branch = self.table.branches.number(changing);
+        }
+        let mut after: Vec<_> =
+            others.iter().copied().chain([[leaf.local, 1]]).filter(|group| group[1] > 0).collect();
+        after.sort_unstable();
+        after.dedup_by(|later, first| {
+            first[1] += if later[0] == first[0] { later[1] } else { 0 };
+            later[0] == first[0]
+        });
+        let place = |local: u32| after.partition_point(|group| group[0] < local) as u32;
+        into.words.push(leaf.shared);
+        into.words.extend(after.as_flattened());
+        let renumbering = Renumbering::Table(others.iter().map(|group| place(group[0])).collect());
+        into.push(Move {
+            class: class as u32,
+            mover: place(leaf.local),
+            classes_after: after.len() as u32,
+            branch,
+            renumbering,
+        });
+        Ok(())
+    }
+
+    /// Inputs can stay unchosen through a wipe only if it changes none of the states that they may give.
+    fn wipe(&mut self, local: u32) -> Result<u32, Stop> {
+        if local & UNCHOSEN == 0 {
+            return self.table.wipe(local);
+        }
+        for &member in &self.starts.sets[(local - UNCHOSEN) as usize] {
+            if self.table.wipe(member)? != member {
+                return Err(Stop::Inputs);
+            }
+        }
+        Ok(local)
+    }
+}
+
+impl<P: Protocol> System for CensusSystem<'_, P> {
+    fn start_count(&mut self) -> Result<f64, Stop> {
+        self.starts.count(&mut self.table)
+    }
+
+    fn next_start(&mut self, state: &mut Vec<u32>) -> Result<Option<f64>, Stop> {
+        self.starts.next(&mut self.table, state)
+    }
+
+    fn entrance(&self) -> Entrance {
+        self.starts.entrance(self.table.instance.facts.n)
+    }
+
+    fn expand(&mut self, state: &[u32], into: &mut Expansion) -> Result<(), Stop> {
+        let (groups, owned) =
+            (state[1..].as_chunks::<2>().0, self.table.locals.owned + self.table.shareds.owned);
+        into.form.counts.extend(groups.iter().map(|group| group[1]));
+        self.judge(state[0], groups, &mut into.form)?;
+        for class in 0..if into.form.finished { 0 } else { groups.len() } {
+            self.visit(state, class, into)?;
+        }
+        into.work += (self.table.locals.owned + self.table.shareds.owned - owned) as u64 / 256;
+        Ok(())
+    }
+
+    fn branches(&self) -> &Branches {
+        &self.table.branches
+    }
+
+    fn gaps(&self) -> Gaps {
+        self.table.gaps
+    }
+
+    fn bytes(&self) -> usize {
+        self.table.bytes() + self.first_visit_bytes
+    }
+
+    fn growth(&self) -> String {
+        let Table { locals, shareds, .. } = &self.table;
+        match (locals.bytes(), shareds.bytes()) {
+            (..0x4_0000, ..0x4_0000) => "few values occur, but in too many combinations".into(),
+            (local, shared) if local > shared => locals.growth("a process's own memory"),
+            _ => shareds.growth("the shared memory"),
+        }
+    }
+
+    fn mark(&mut self) {
+        self.table.locals.mark();
+        self.table.shareds.mark();
+    }
+
+    fn forget(&mut self, state: &mut [u32]) {
+        let (shared, groups) = state.split_at_mut(1);
+        self.table.shareds.forget(shared.iter_mut());
+        self.table.locals.forget(groups.iter_mut().step_by(2).filter(|local| **local & UNCHOSEN == 0));
+        self.table.clear();
+        self.first_visits.clear();
+        self.first_visit_bytes = 0;
+    }
+}

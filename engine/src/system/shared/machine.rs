@@ -1,0 +1,166 @@
+//! One real run over shared memory.
+
+use super::SharedMemory;
+use crate::Result;
+use crate::system::{Machine, Starter, Tape};
+use conclave_model::host::{Chooser, Halt};
+use conclave_model::{Census, Protocol, Start, Step, When};
+
+#[derive(Clone, PartialEq)]
+struct State<L, S> {
+    locals: Vec<L>,
+    shared: S,
+}
+
+pub(super) struct Running<'a, P: Protocol> {
+    instance: &'a SharedMemory<P>,
+    state: State<P::Local, P::Shared>,
+    /// The state when [`Machine::changed`] was last asked.
+    before: State<P::Local, P::Shared>,
+    /// The processes that the last step may have changed.
+    touched: std::ops::Range<usize>,
+    counts: Vec<u64>,
+    mark: Option<State<P::Local, P::Shared>>,
+}
+
+impl<'a, P: Protocol> Running<'a, P> {
+    pub(super) fn new(instance: &'a SharedMemory<P>, starter: &mut Starter) -> Result<Self> {
+        let SharedMemory { protocol, facts, .. } = instance;
+        let local = |who| protocol.initial(who, &mut Start::new(&mut |fork| starter(Some(who), fork), true));
+        let locals = facts.call("initial", || (0..facts.n).map(local).collect())?;
+        let shared = || protocol.initial_shared(&mut Start::new(&mut |fork| starter(None, fork), true));
+        let state = State { locals, shared: facts.call("initial_shared", shared)? };
+        let counts = vec![0; facts.counters.len()];
+        Ok(Self { instance, before: state.clone(), state, touched: 0..0, counts, mark: None })
+    }
+
+    #[inline(always)]
+    fn visit(&mut self, who: usize, chooser: &mut Chooser) {
+        let (SharedMemory { protocol, facts, .. }, State { locals, shared }) =
+            (self.instance, &mut self.state);
+        let mut step = Step::new(chooser, &facts.counters, &mut self.counts);
+        protocol.visit(&mut locals[who], shared, &mut step);
+        self.touched = who..who + 1;
+        if step.wipes {
+            let (earlier, later) = locals.split_at_mut(who);
+            earlier.iter_mut().for_each(|local| protocol.wipe(local));
+            later[1..].iter_mut().for_each(|local| protocol.wipe(local));
+            self.touched = 0..facts.n;
+        }
+    }
+
+    /// Whether a visit by `who` changes anything, if its coins fall as `tape` says.
+    fn would_move(&self, who: usize, tape: &mut Tape) -> Result<bool, Halt> {
+        let (SharedMemory { protocol, facts, .. }, State { locals, shared }) = (self.instance, &self.state);
+        tape.run(false, |chooser| {
+            let (mut after, mut counts) = ((locals[who].clone(), shared.clone()), self.counts.clone());
+            let mut step = Step::new(chooser, &facts.counters, &mut counts);
+            protocol.visit(&mut after.0, &mut after.1, &mut step);
+            let is_wiped = |(other, local): (usize, &P::Local)| {
+                let mut wiped = local.clone();
+                protocol.wipe(&mut wiped);
+                other != who && wiped != *local
+            };
+            (&after.0, &after.1) != (&locals[who], shared)
+                || (step.wipes && locals.iter().enumerate().any(is_wiped))
+        })
+    }
+}
+
+impl<P: Protocol> Machine for Running<'_, P> {
+    fn act(&mut self, who: usize, chooser: &mut Chooser) -> Result<()> {
+        self.instance.facts.call("visit", || self.visit(who, chooser))
+    }
+
+    #[inline(always)]
+    fn changed(&mut self) -> bool {
+        let mut changed = catch_up(&mut self.before.shared, &self.state.shared);
+        for who in self.touched.clone() {
+            changed |= catch_up(&mut self.before.locals[who], &self.state.locals[who]);
+        }
+        changed
+    }
+
+    fn act_until_move(&mut self, visitors: &[u32]) -> Result<Option<usize>> {
+        self.instance.facts.call("visit", || {
+            visitors.iter().position(|&who| {
+                self.visit(who as usize, &mut |_| 0);
+                self.changed()
+            })
+        })
+    }
+
+    fn finished(&self) -> Result<bool> {
+        let (SharedMemory { protocol, facts, .. }, State { locals, shared }) = (self.instance, &self.state);
+        facts.call("finished", || protocol.finished(&Census::of(locals), shared))
+    }
+
+    fn unmet(&self, finished: bool) -> Result<u64> {
+        let (SharedMemory { protocol, properties, facts }, State { locals, shared }) =
+            (self.instance, &self.state);
+        let mut judged =
+            properties.iter().enumerate().filter(|(_, property)| finished || property.when == When::Always);
+        judged.try_fold(0, |unmet, (index, property)| {
+            let holds =
+                facts.call(property.name, || (property.holds)(protocol, &Census::of(locals), shared))?;
+            Ok(unmet | u64::from(!holds) << index)
+        })
+    }
+
+    fn counts(&self) -> &[u64] {
+        &self.counts
+    }
+
+    fn phase(&self) -> Result<usize> {
+        let (SharedMemory { protocol, facts, .. }, State { locals, shared }) = (self.instance, &self.state);
+        facts.call("phase", || protocol.phase(&Census::of(locals), shared))
+    }
+
+    fn mover(&self) -> Result<Option<usize>> {
+        let facts = &self.instance.facts;
+        for who in 0..facts.n {
+            let mut tape = Tape::default();
+            for ways in 0.. {
+                let moves = if ways < Tape::MAX_WAYS {
+                    self.would_move(who, &mut tape)
+                } else {
+                    Err(Tape::too_many_ways())
+                };
+                if moves.map_err(|halt| facts.error("visit", halt))? {
+                    return Ok(Some(who));
+                }
+                if !tape.advance() {
+                    break;
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn mark(&mut self) {
+        self.mark = Some(self.state.clone());
+    }
+
+    fn is_at_mark(&self) -> bool {
+        self.mark.as_ref() == Some(&self.state)
+    }
+
+    fn show(&self) -> String {
+        let SharedMemory { protocol, facts, .. } = self.instance;
+        facts.call("show", || protocol.show(&self.state.shared)).unwrap_or_else(|error| error.to_string())
+    }
+
+    fn memory(&self, who: usize) -> String {
+        format!("{:?}", self.state.locals[who])
+    }
+}
+
+/// Makes `copy` equal to `value`, and says whether it was not.
+#[inline(always)]
+fn catch_up<T: Clone + Eq>(copy: &mut T, value: &T) -> bool {
+    let differs = copy != value;
+    if differs {
+        copy.clone_from(value);
+    }
+    differs
+}

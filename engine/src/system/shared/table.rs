@@ -1,0 +1,178 @@
+//! The results of `visit`, worked out once for each pair of a local and a shared state.
+
+use super::SharedMemory;
+use crate::interner::table_bytes;
+use crate::system::{Branch, Branches, Gaps, Measure, Payloads, Reductions, Stop, Tape, Values};
+use conclave_model::host::{self, Fork, Halt};
+use conclave_model::{Protocol, Step};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+/// One result of a visit.
+#[derive(Clone, Copy)]
+pub(super) struct Leaf {
+    pub(super) local: u32,
+    pub(super) shared: u32,
+    pub(super) branch: u32,
+    pub(super) wipes: bool,
+}
+
+/// What one call of `visit` left.
+#[derive(PartialEq)]
+struct Visited<L, S> {
+    memory: (L, S),
+    count: u64,
+    wipes: bool,
+    touches_payloads: bool,
+}
+
+pub(super) struct Table<'a, P: Protocol> {
+    pub(super) instance: &'a SharedMemory<P>,
+    pub(super) reductions: Reductions,
+    pub(super) locals: Values<P::Local>,
+    pub(super) shareds: Values<P::Shared>,
+    pub(super) branches: Branches,
+    pub(super) gaps: Gaps,
+    /// The picks of the visit being worked out, which stay if it fails.
+    pub(super) tape: Tape,
+    pub(super) leaves: Vec<Leaf>,
+    visits: FxHashMap<(u32, u32), Range<u32>>,
+    wiped: FxHashMap<u32, u32>,
+    counts: Vec<u64>,
+    found: Vec<(Leaf, Branch)>,
+}
+
+impl<'a, P: Protocol> Table<'a, P> {
+    pub(super) fn new(instance: &'a SharedMemory<P>, reductions: Reductions) -> Self {
+        let (locals, shareds, branches, gaps, tape, leaves, visits, wiped, found) = Default::default();
+        let counts = vec![0; instance.facts.counters.len()];
+        Self {
+            instance,
+            reductions,
+            locals,
+            shareds,
+            branches,
+            gaps,
+            tape,
+            leaves,
+            visits,
+            wiped,
+            counts,
+            found,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_erasing(&self) -> bool {
+        self.reductions.payloads == Payloads::Erased
+    }
+
+    /// The indexes in `leaves` of a visit's results. There are none if it is idle however its coins fall.
+    #[inline]
+    pub(super) fn visit(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Stop> {
+        match self.visits.get(&(local, shared)) {
+            Some(leaves) => Ok(leaves.clone()),
+            None => self.tabulate(local, shared).map_err(|halt| self.instance.facts.stop("visit", halt)),
+        }
+    }
+
+    /// What a wipe makes of a local state.
+    pub(super) fn wipe(&mut self, local: u32) -> Result<u32, Stop> {
+        if let Some(&wiped) = self.wiped.get(&local) {
+            return Ok(wiped);
+        }
+        let wiped = Tape::default().run_twice(self.is_erasing(), |_| {
+            let mut wiped = self.locals.all()[local as usize].clone();
+            self.instance.protocol.wipe(&mut wiped);
+            wiped
+        });
+        let wiped = self.locals.number(&wiped.map_err(|halt| self.instance.facts.stop("wipe", halt))?);
+        self.wiped.insert(local, wiped);
+        Ok(wiped)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let visits =
+            table_bytes(self.visits.len(), self.visits.capacity(), 16) + size_of_val(&self.leaves[..]);
+        self.locals.bytes() + self.shareds.bytes() + self.branches.bytes() + visits + 32 * self.wiped.len()
+    }
+
+    /// Forgets every result, but no value.
+    pub(super) fn clear(&mut self) {
+        self.visits.clear();
+        self.leaves.clear();
+        self.wiped.clear();
+    }
+
+    #[inline(never)]
+    fn tabulate(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Halt> {
+        self.tape.picks.clear();
+        self.found.clear();
+        let mut only_coins = true;
+        loop {
+            let found = self.try_way(local, shared)?;
+            only_coins &= self.tape.picks.iter().all(|pick| pick.is_coin());
+            self.found.push(found);
+            if !self.tape.advance() {
+                break;
+            } else if self.found.len() == Tape::MAX_WAYS {
+                return Err(Tape::too_many_ways());
+            }
+        }
+        if self.found.iter().all(|(leaf, branch)| !branch.changes && branch.count == 0 && !leaf.wipes) {
+            self.found.clear();
+        } else if only_coins && self.found.len() > 1 {
+            let key = |(leaf, branch): &(Leaf, Branch)| (leaf.local, leaf.shared, leaf.wipes, branch.count);
+            self.found.sort_by_key(key);
+            self.found.dedup_by(|later, first| {
+                let is_same = key(later) == key(first);
+                first.1.probability += if is_same { later.1.probability } else { 0.0 };
+                is_same
+            });
+        }
+        let first = self.leaves.len() as u32;
+        let number = |(leaf, branch)| Leaf { branch: self.branches.number(branch), ..leaf };
+        self.leaves.extend(self.found.drain(..).map(number));
+        let leaves = first..self.leaves.len() as u32;
+        self.visits.insert((local, shared), leaves.clone());
+        Ok(leaves)
+    }
+
+    /// Runs the visit twice on the tape's picks. If it changes nothing, the second run traces the payloads.
+    #[inline]
+    fn try_way(&mut self, local: u32, shared: u32) -> Result<(Leaf, Branch), Halt> {
+        let (SharedMemory { protocol, facts, .. }, erasing) = (self.instance, self.is_erasing());
+        let before = (self.locals.all()[local as usize].clone(), self.shareds.all()[shared as usize].clone());
+        let (tape, counts, measure) = (&mut self.tape, &mut self.counts, self.reductions.measure);
+        let mut run = |mut memory: (P::Local, P::Shared)| {
+            counts.fill(0);
+            let (wipes, touches_payloads) = tape.run(erasing, |chooser| {
+                let mut step = Step::new(chooser, &facts.counters, counts);
+                protocol.visit(&mut memory.0, &mut memory.1, &mut step);
+                (step.wipes, step.touches_payloads)
+            })?;
+            let count = if let Measure::Counter(index) = measure { counts[index] } else { 0 };
+            Ok((Visited { memory, count, wipes, touches_payloads }, tape.picks.len()))
+        };
+        let first = run(before.clone())?;
+        let keeps = (first.0.memory.0 == before.0, first.0.memory.1 == before.1);
+        let tagged = (keeps == (true, true)).then(|| host::tagged(&before));
+        let second = run(tagged.clone().unwrap_or(before))?;
+        if first != second {
+            return Err(Tape::two_results());
+        }
+        let Visited { memory, count, wipes, touches_payloads } = first.0;
+        self.gaps.hidden_moves |= tagged.is_some_and(|tagged| {
+            let wipes_blindly = wipes && self.reductions.payloads != Payloads::Kept;
+            touches_payloads || wipes_blindly || !host::is_untouched(&tagged, &second.0.memory)
+        });
+        let local = if keeps.0 { local } else { self.locals.number(&memory.0) };
+        let shared = if keeps.1 { shared } else { self.shareds.number(&memory.1) };
+        let mut picks = self.tape.picks.clone();
+        picks.retain(|pick| !matches!(pick.fork, Fork::Read(_)));
+        self.gaps.reads |= picks.len() < self.tape.picks.len();
+        let branch =
+            Branch { probability: self.tape.probability(), changes: keeps != (true, true), count, picks };
+        Ok((Leaf { local, shared, branch: Branches::PLAIN, wipes }, branch))
+    }
+}
