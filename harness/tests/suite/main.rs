@@ -4,6 +4,7 @@ mod cheat;
 mod common;
 mod expect;
 mod findings;
+mod format_1;
 mod messages;
 mod own_protocols;
 mod report;

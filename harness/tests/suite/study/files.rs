@@ -6,7 +6,7 @@ use conclave::rows::read_records;
 use proptest::prelude::*;
 use std::fs;
 
-const RESULTS: &str = include_str!("format-1/results.csv");
+const RESULTS: &str = include_str!("../format-1/messages/results.csv");
 
 /// `RESULTS`, with each row's cells changed and joined anew.
 fn saved(delimiter: &str, change: impl Fn(Vec<String>) -> Vec<String>) -> String {

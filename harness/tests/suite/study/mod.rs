@@ -61,4 +61,4 @@ fn checksums(folder: &Path) -> BTreeMap<PathBuf, u32> {
 }
 
 /// A folder that format 1 wrote.
-const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/study/format-1");
+const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/format-1/messages");
