@@ -133,6 +133,17 @@ impl Catalog {
         self
     }
 
+    /// Refuses names that differ only in letter case, since [`Self::find`] could not tell them apart.
+    pub fn check(&self) -> Result<()> {
+        let names: Vec<&str> = self.entries.iter().map(|entry| entry.about.name).collect();
+        for (index, name) in names.iter().enumerate() {
+            if let Some(twin) = names[..index].iter().find(|twin| twin.eq_ignore_ascii_case(name)) {
+                return Err(usage!("the protocols `{twin}` and `{name}` differ only in case. Rename one."));
+            }
+        }
+        Ok(())
+    }
+
     /// Every protocol, in the order added.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
@@ -140,6 +151,7 @@ impl Catalog {
 
     /// The protocol of this name, in any letter case.
     pub fn find(&self, name: &str) -> Result<&Entry> {
+        self.check()?;
         self.entries.iter().find(|entry| entry.about.name.eq_ignore_ascii_case(name.trim())).ok_or_else(
             || {
                 let known = self.entries.iter().map(|entry| entry.about.name);

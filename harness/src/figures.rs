@@ -60,7 +60,8 @@ pub struct Estimate {
     pub sd: Option<f64>,
     /// The confidence level of `interval`, between 0 and 1.
     pub confidence: f64,
-    /// The confidence interval of the mean. One run has none.
+    /// The confidence interval of the mean. One run has none, and nor have runs that are nearly all
+    /// alike if nothing bounds the rare others.
     pub interval: Option<(f64, f64)>,
     /// The shortest run.
     pub min: u64,
@@ -72,6 +73,13 @@ pub struct Estimate {
     pub max: u64,
     /// The mean number of rounds, for a protocol that passes messages.
     pub rounds: Option<f64>,
+}
+
+impl Estimate {
+    /// How far the interval reaches from the mean, on its longer side.
+    pub fn margin(&self) -> Option<f64> {
+        self.interval.map(|(low, high)| (self.mean - low).max(high - self.mean))
+    }
 }
 
 /// The mean and standard deviation of a run's length, exact up to rounding.

@@ -37,3 +37,20 @@ pub(crate) fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
         _ => format!("Choose from: {}.", known.join(", ")),
     }
 }
+
+/// What to say about a comma that may part either thousands or values.
+pub(crate) const DOUBTFUL_COMMA: &str =
+    "this comma may part thousands or two values. Write a thousand as 1000, or put a space after the comma";
+
+/// Whether byte `at` of `text` is a comma that stands as one between thousands does: 1,500 but not 1,50.
+pub(crate) fn parts_thousands(text: &str, at: usize) -> bool {
+    let (before, after) = text.as_bytes().split_at(at);
+    let head = before.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    let tail = after.iter().skip(1).take_while(|byte| byte.is_ascii_digit()).count();
+    after.first() == Some(&b',') && (1..=3).contains(&head) && tail == 3
+}
+
+/// The first comma that can hardly part two values, since the second would have leading zeros: 1,000.
+pub(crate) fn comma_before_zeros(text: &str) -> Option<usize> {
+    text.match_indices(",0").map(|(at, _)| at).find(|&at| parts_thousands(text, at))
+}

@@ -4,7 +4,7 @@ use crate::analysis::{expect, sample, worst};
 use crate::error::usage;
 use crate::figures::{Expectation, Worst};
 use crate::schedule::Scheduler;
-use crate::{Entry, Kind, Progress, Result};
+use crate::{Entry, Kind, Progress, Result, Silent};
 
 impl Entry {
     /// The worst case. Only protocols over shared memory need `b`.
@@ -40,13 +40,25 @@ impl Entry {
     ) -> Result<sample::Sampler<'a>> {
         self.check_size(n)?;
         let name = self.about.name;
-        match &self.kind {
+        let sampler = match &self.kind {
             Kind::Shared(family) => sample::Sampler::of_steps(family, n, plan, given),
             Kind::Messages(_) if given != sample::Given::default() => {
                 Err(usage!("`{name}` passes messages, and has no intentions or switches. Leave them out."))
             }
             Kind::Messages(network) => sample::Sampler::of_messages(name, network.as_ref(), n, plan),
-        }
+        };
+        Ok(sampler?.knowing(move || self.known(n, plan)))
+    }
+
+    /// The bounds on a sampled run that need no search.
+    fn known(&self, n: usize, plan: &sample::Plan) -> sample::Known {
+        let b = match plan.scheduler {
+            Scheduler::Bounded => plan.b,
+            Scheduler::RoundRobin => Some(n as u64),
+            _ => None,
+        };
+        let worst = self.worst(n, b, &worst::Effort { work: 0, ..worst::Effort::SWEEP }, &Silent);
+        sample::Known { least: None, most: worst.ok().and_then(Worst::upper) }
     }
 
     /// The exact mean and standard deviation. Protocols that pass messages ignore `scheduler` and `b`.

@@ -1,13 +1,77 @@
-//! Writing files without ever leaving half of one.
+//! Writing files without ever leaving half of one, or replacing one of another kind.
 
 use crate::{Error, Result};
-use std::io::{BufWriter, Write};
+use std::fs::File;
+use std::io::{BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 /// The temporary files being written, for [`abandon_drafts`].
 static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+/// Whether `--force` was given.
+static FORCE: AtomicBool = AtomicBool::new(false);
+/// A file's kind shows within this many bytes.
+const HEAD: u64 = 1 << 16;
+
+/// What a file that the user names is to hold. It may replace only an empty file or one of its own kind.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    /// Completes "it is not …".
+    pub(crate) name: &'static str,
+    /// Whether a file that begins with this text is of the kind.
+    pub(crate) begins: fn(&str) -> bool,
+}
+
+pub(crate) const WITNESS: Kind = Kind {
+    name: "a witness",
+    begins: |head| {
+        let names = || head.lines().filter_map(|line| Some(line.split_once([':', '='])?.0.trim()));
+        let has = |field: &str| names().any(|name| name.eq_ignore_ascii_case(field));
+        head.starts_with("# A Conclave witness")
+            || (has("version") && has("protocol") && has("n") && (has("schedule") || has("packed")))
+    },
+};
+
+pub(crate) const PICTURE: Kind = Kind {
+    name: "a picture",
+    begins: |head| {
+        let is_svg = head.starts_with("<svg") || (head.starts_with("<?xml") && head.contains("<svg"));
+        // A PDF may well be a paper, so only one that names its maker counts.
+        is_svg || head.starts_with("\u{fffd}PNG") || (head.starts_with("%PDF") && head.contains("svg2pdf"))
+    },
+};
+
+pub(crate) const RUNS: Kind = Kind { name: "a list of runs", begins: |head| head.starts_with("run,length,") };
+
+/// For what may have been typed, and so is never replaced.
+pub(crate) const NEW: Kind = Kind { name: "empty", begins: |_| false };
+
+/// Lets every file be replaced from now on, or not.
+pub(crate) fn set_force(force: bool) {
+    FORCE.store(force, Relaxed);
+}
+
+/// Refuses, before any work is done, a `path` that cannot be written or that holds something else.
+/// Every file that the user names passes through here.
+pub(crate) fn guard(path: &Path, kind: Kind) -> Result<()> {
+    check_writable(path)?;
+    if FORCE.load(Relaxed) || !path.exists() {
+        return Ok(());
+    }
+    let refuse =
+        |why: String| Error::file("replace", path, format!("{why}. Use another name, or add --force."));
+    let mut head = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(HEAD).read_to_end(&mut head))
+        .map_err(|cause| refuse(cause.to_string()))?;
+    if head.is_empty() || (kind.begins)(&String::from_utf8_lossy(&head)) {
+        return Ok(());
+    }
+    Err(refuse(format!("it exists, and is not {}", kind.name)))
+}
 
 /// Replaces the file at `path` with `bytes`, whole or not at all.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -19,9 +83,11 @@ pub(crate) fn stream<T>(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<NamedTempFile>) -> Result<T>,
 ) -> Result<T> {
+    let mut listed = drafts();
     let (draft, target) = draft(path)?;
     let name = draft.path().to_owned();
-    drafts().push(name.clone());
+    listed.push(name.clone());
+    drop(listed);
     let finish = |mut out: BufWriter<NamedTempFile>| {
         let filled = fill(&mut out)?;
         let draft = out.into_inner().map_err(|cause| Error::file("write", path, cause.error()))?;
@@ -36,12 +102,15 @@ pub(crate) fn stream<T>(
 
 /// Refuses, before any work is done, a `path` that [`write()`] could not write.
 pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    let _listed = drafts();
     draft(path).map(drop)
 }
 
-/// Removes the files that are half written, when the process is about to end abruptly.
-pub(crate) fn abandon_drafts() {
-    drafts().iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+/// Removes the files that are half written, and ends the process before another is begun.
+pub(crate) fn abandon_drafts(status: i32) -> ! {
+    let listed = drafts();
+    listed.iter().for_each(|draft| drop(std::fs::remove_file(draft)));
+    std::process::exit(status)
 }
 
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -64,6 +133,11 @@ fn draft(path: &Path) -> Result<(NamedTempFile, PathBuf)> {
     // `File::create_new` gives the user's usual permissions, which temporary files lack.
     let draft = tempfile::Builder::new()
         .prefix(".conclave-")
-        .make_in(folder, |draft| std::fs::File::create_new(draft));
-    Ok((draft.map_err(|cause| Error::file("write", path, cause))?, target))
+        .make_in(folder, |draft| File::create_new(draft))
+        .map_err(|cause| Error::file("write", path, cause))?;
+    if let Ok(old) = target.metadata() {
+        // Some file systems have no permissions to keep.
+        let _ = draft.as_file().set_permissions(old.permissions());
+    }
+    Ok((draft, target))
 }

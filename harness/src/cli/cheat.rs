@@ -58,7 +58,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         Some(strategy) => vec![cheat::find(protocol, strategy)?],
         None => cheat::against(protocol)?,
     };
-    args.witness.as_deref().map(output::check_writable).transpose()?;
+    args.witness.as_deref().map(|path| output::guard(path, output::WITNESS)).transpose()?;
     let results = cheat::explore(&cheaters, args.n, args.limits.limits(), context.progress())
         .map_err(|error| context.keep_evidence(error, args.witness.as_deref()))?;
     let evidence = |found: &Cheating| {

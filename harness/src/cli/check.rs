@@ -13,11 +13,12 @@ const EXAMPLES: &str = "\
 Examples:
   conclave check study --claim 'worst <= formula'
   conclave check study --claim 'fast: 3b - n + 3 <= worst <= 3b + 3'
+  conclave check study --claim 'fast: worst == 3b + 2 if b >= 2n'
   conclave check messages --protocol coin-knockout --claim 'exact_mean == 2n(n-1)'
 
 Names: n, b, L, switches, formula, lower_bound; worst, lower, upper, cost; mean, sd, ci_low, ci_high,
 min, median, p99, max, rounds; exact_mean, exact_sd, exact_rounds.
-Functions: abs, ceil, floor, sqrt, exp, log (natural), log2, log10, min, max.
+Functions: abs, ceil, floor, sqrt, exp, log (natural), log2, log10, H (harmonic), min, max.
 
 Exit status: 0 it holds everywhere, 1 it is violated, 2 bad usage or input, 3 it is open somewhere.";
 

@@ -68,7 +68,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     if let Some(path) = &args.diagram {
         canvas::check_name(path)?;
-        output::check_writable(path)?;
+        output::guard(path, output::PICTURE)?;
         if [&args.save, &args.scenario].contains(&&args.diagram) {
             return Err(usage!("--diagram would replace the scenario {}. Use another name.", path.display()));
         }
@@ -112,11 +112,7 @@ fn obtain(args: &Args, context: &Context) -> Result<Scenario> {
         return Scenario::load(path);
     }
     if let Some(path) = &args.save {
-        output::check_writable(path)?;
-        // What is there may well be a scenario that somebody typed.
-        if path.exists() {
-            return Err(usage!("--save {} exists. Remove it, or use another name.", path.display()));
-        }
+        output::guard(path, output::NEW)?;
     }
     let shape =
         Shape { processes: args.generate.unwrap_or(0), resources: args.resources, events: args.events };

@@ -1,6 +1,6 @@
 //! `conclave expect`.
 
-use super::sample::Point;
+use super::sample::{Point, rounds_field};
 use super::{Context, Status};
 use crate::analysis::expect::{self, MAX_STATES};
 use crate::error::usage;
@@ -30,7 +30,7 @@ pub(super) struct Args {
 
 pub(super) fn run(Args { point, witness }: Args, context: &Context) -> Result<Status> {
     let (entry, scheduler, b) = point.resolve(context)?;
-    witness.as_deref().map_or(Ok(()), output::check_writable)?;
+    witness.as_deref().map_or(Ok(()), |path| output::guard(path, output::WITNESS))?;
     let exact = match &entry.kind {
         Kind::Messages(network) => network.expect(point.n),
         Kind::Shared(_) if scheduler == Scheduler::RoundRobin => Err(usage!(
@@ -43,7 +43,7 @@ pub(super) fn run(Args { point, witness }: Args, context: &Context) -> Result<St
     let exact = exact.map_err(|error| context.keep_evidence(error, witness.as_deref()))?;
     let mut row = point.fields(entry, scheduler, b);
     row.extend(row!["mean" => exact.mean, "sd" => exact.sd]);
-    row.extend(exact.rounds.map(|rounds| ("rounds", rounds.into())));
+    row.extend(rounds_field(entry, exact.rounds));
     context.print(&Table::of([row]))?;
     Ok(Status::Done)
 }

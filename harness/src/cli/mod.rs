@@ -53,6 +53,9 @@ struct Cli {
     /// Threads to use. Results never depend on it [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024), help_heading = "Every command")]
     threads: Option<u16>,
+    /// Replace a file even if it is not of the kind being written
+    #[arg(long, global = true, help_heading = "Every command")]
+    force: bool,
 }
 
 #[derive(clap::Subcommand)]
@@ -113,7 +116,7 @@ fn with_cure(mut error: clap::Error) -> clap::Error {
     let cure = match std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<ParseIntError>())
     {
         Some(cause) if *cause.kind() == IntErrorKind::PosOverflow => "use a smaller number",
-        Some(_) => "use a whole number that is not negative, in digits alone, such as 1000",
+        Some(_) => "use a whole number that is not negative, in digits with no comma, such as 1000",
         None => return error,
     };
     error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![cure.into()]));
@@ -123,11 +126,10 @@ fn with_cure(mut error: clap::Error) -> clap::Error {
 fn run(cli: Cli, context: &Context) -> Result<Status> {
     // Everything stored is safe against a kill, so an interruption has little to tidy. These two
     // calls fail only if the host program has already made its own arrangements.
-    let _ = ctrlc::set_handler(|| {
-        crate::output::abandon_drafts();
-        std::process::exit(130)
-    });
+    let _ = ctrlc::set_handler(|| crate::output::abandon_drafts(130));
     let _ = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
+    context.catalog.check()?;
+    crate::output::set_force(cli.force);
     match cli.command {
         Command::List(args) => list::run(args, context),
         Command::Worst(args) => worst::run(args, context),

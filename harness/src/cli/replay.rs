@@ -65,7 +65,6 @@ fn parse_range(text: &str) -> Result<RangeInclusive<u64>, &'static str> {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     if let Some(path) = &args.diagram {
         canvas::check_name(path)?;
-        output::check_writable(path)?;
         if path
             .canonicalize()
             .is_ok_and(|diagram| args.file.canonicalize().is_ok_and(|witness| witness == diagram))
@@ -76,6 +75,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
                 "it is the witness itself. Give the diagram its own file.",
             ));
         }
+        output::guard(path, output::PICTURE)?;
     }
     let witness = Witness::load(&args.file)?;
     let family = family(&witness, context).map_err(|cause| Error::file("replay", &args.file, cause))?;

@@ -8,7 +8,8 @@ use crate::figures::Estimate;
 use crate::report::{canvas, histogram::Histogram};
 use crate::rows::{Table, Value};
 use crate::schedule::{Scheduler, check_bound};
-use crate::{Entry, Error, Kind, Result, output, row};
+use crate::study::Bound;
+use crate::{Entry, Error, Kind, Result, input, output, row};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -21,7 +22,11 @@ Examples:
   conclave sample fast -n 4 --intentions 0,1,1,3 --run 17 --witness run.witness
   conclave sample coin-knockout -n 100
 
-Exit status: 1 on a deadlock, a wrong outcome or a false hint; 3 if a run reached the cap.";
+Exit status: 1 on a deadlock, a wrong outcome or a false hint; 3 if a run reached the cap, or if
+--precision found no interval.";
+
+const NO_INTERVAL: &str = "there is no valid interval: nearly all runs were alike, and nothing bounds the rare \
+others. More runs may give one, and `expect` gives the exact mean.";
 
 /// A protocol, its size and its scheduler.
 #[derive(clap::Args)]
@@ -31,9 +36,9 @@ pub(super) struct Point {
     /// The number of processes
     #[arg(short)]
     pub(super) n: usize,
-    /// The fairness bound: nobody is left out for more than B steps in a row
+    /// The fairness bound: nobody is left out for more than B steps in a row. It may be a formula, such as 2n
     #[arg(short)]
-    b: Option<u64>,
+    b: Option<Bound>,
     /// Who visits next [default: bounded with -b, and otherwise uniform]
     #[arg(long, ignore_case = true, value_parser = scheduler_parser())]
     scheduler: Option<Scheduler>,
@@ -51,19 +56,20 @@ impl Point {
     pub(super) fn resolve<'a>(&self, context: &'a Context) -> Result<(&'a Entry, Scheduler, Option<u64>)> {
         let entry = context.catalog.find(&self.protocol)?;
         entry.check_size(self.n)?;
+        let b = Bound::at(self.b.as_ref(), self.n)?;
         if let Kind::Messages(_) = entry.kind {
-            if self.b.is_some() || self.scheduler.is_some_and(|scheduler| scheduler != Scheduler::Uniform) {
+            if b.is_some() || self.scheduler.is_some_and(|scheduler| scheduler != Scheduler::Uniform) {
                 let name = entry.about.name;
                 context.note(&format!("`{name}` passes messages, so -b and --scheduler have no effect."));
             }
             return Ok((entry, Scheduler::Uniform, None));
         }
-        self.b.map_or(Ok(()), |b| check_bound(self.n, b))?;
-        let scheduler = self.scheduler.or(self.b.map(|_| Scheduler::Bounded)).unwrap_or(Scheduler::Uniform);
-        if self.b.is_some() && !scheduler.uses_bound() {
+        b.map_or(Ok(()), |b| check_bound(self.n, b))?;
+        let scheduler = self.scheduler.or(b.map(|_| Scheduler::Bounded)).unwrap_or(Scheduler::Uniform);
+        if b.is_some() && !scheduler.uses_bound() {
             context.note(&format!("-b has no effect under `{}`.", scheduler.name()));
         }
-        Ok((entry, scheduler, self.b.filter(|_| scheduler.uses_bound())))
+        Ok((entry, scheduler, b.filter(|_| scheduler.uses_bound())))
     }
 
     /// The fields with which a row about this point begins.
@@ -123,6 +129,9 @@ pub(super) struct Args {
 type Values = Vec<u32>;
 
 fn parse_values(text: &str) -> Result<Values, String> {
+    if input::comma_before_zeros(text).is_some() {
+        return Err(input::DOUBTFUL_COMMA.into());
+    }
     let words = text.split([',', ' ']).filter(|word| !word.is_empty());
     words
         .map(|word| word.parse().map_err(|_| "write whole numbers with commas between, such as 0,1,1".into()))
@@ -139,18 +148,24 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 
     let faulty = |error| context.keep_evidence(error, args.witness.as_deref());
     let mut row = args.point.fields(entry, scheduler, b);
+    let mut is_short = false;
     let chosen = if let Some(number) = args.run {
         let run = sampler.run(number, context.progress()).map_err(faulty)?;
         row.extend(
             row!["seed" => plan.seed, "run" => number, "length" => run.length, "capped" => run.capped],
         );
-        row.extend(run.rounds.map(|rounds| ("rounds", rounds.into())));
+        row.extend(rounds_field(entry, run.rounds));
         context.print(&Table::of([row]))?;
         run
     } else {
         let sample = collect(&sampler, args.raw.as_deref(), context).map_err(faulty)?;
         row.extend(estimate_fields(&sample.estimate));
+        row.extend(rounds_field(entry, sample.estimate.rounds));
         context.print(&Table::of([row]))?;
+        if sample.estimate.interval.is_none() && sample.estimate.runs > 1 {
+            context.note(NO_INTERVAL);
+            is_short = args.precision.is_some();
+        }
         if sample.longest.capped {
             context.note(&about_the_cap(&sample, &plan, entry.unit()));
         }
@@ -163,7 +178,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         sampler.witness(chosen)?.save(path)?;
         context.note(&format!("`replay {}` shows run {}.", path.display(), chosen.number));
     }
-    Ok(if chosen.capped { Status::Undecided } else { Status::Done })
+    Ok(if chosen.capped || is_short { Status::Undecided } else { Status::Done })
 }
 
 impl Args {
@@ -172,12 +187,16 @@ impl Args {
             return Err(usage!("runs of messages have no witness files. Leave out --witness."));
         }
         self.histogram.as_deref().map(canvas::check_name).transpose()?;
-        let files: Vec<_> = [&self.raw, &self.histogram, &self.witness].into_iter().flatten().collect();
-        for (index, path) in files.iter().enumerate() {
-            if files[..index].contains(path) {
+        let files =
+            [(&self.raw, output::RUNS), (&self.histogram, output::PICTURE), (&self.witness, output::WITNESS)];
+        let mut named = Vec::new();
+        for (path, kind) in files.into_iter().filter_map(|(path, kind)| Some((path.as_ref()?, kind))) {
+            output::guard(path, kind)?;
+            let whole = std::path::absolute(path).map_err(|cause| Error::file("write", path, cause))?;
+            if named.contains(&whole) {
                 return Err(usage!("{} is named twice. Give each output its own file.", path.display()));
             }
-            output::check_writable(path)?;
+            named.push(whole);
         }
         Ok(())
     }
@@ -236,14 +255,17 @@ fn collect(sampler: &Sampler, raw: Option<&Path>, context: &Context) -> Result<S
 }
 
 fn estimate_fields(estimate: &Estimate) -> Fields {
-    let mut fields = row![
+    row![
         "runs" => estimate.runs, "seed" => estimate.seed, "mean" => estimate.mean, "sd" => estimate.sd,
         "ci_low" => estimate.interval.map(|ends| ends.0), "ci_high" => estimate.interval.map(|ends| ends.1),
         "min" => estimate.min, "median" => estimate.median, "p99" => estimate.p99, "max" => estimate.max,
         "confidence" => estimate.confidence, "capped" => estimate.capped,
-    ];
-    fields.extend(estimate.rounds.map(|rounds| ("rounds", rounds.into())));
-    fields
+    ]
+}
+
+/// Only protocols that pass messages have this field, which is empty if they have no rounds.
+pub(super) fn rounds_field(entry: &Entry, rounds: impl Into<Value>) -> Option<(&'static str, Value)> {
+    matches!(entry.kind, Kind::Messages(_)).then(|| ("rounds", rounds.into()))
 }
 
 fn about_the_cap(sample: &Sample, plan: &Plan, unit: &str) -> String {

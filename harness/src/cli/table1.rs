@@ -5,6 +5,7 @@ use crate::Result;
 use crate::analysis::worst::Effort;
 use crate::findings::Table1;
 use crate::report::table::Format;
+use crate::study::Bound;
 use conclave_protocols::papers::TABLE_1_SIZE;
 use std::io::{self, Write};
 
@@ -22,16 +23,16 @@ pub(super) struct Args {
     /// The number of cardinals
     #[arg(short, default_value_t = TABLE_1_SIZE)]
     n: usize,
-    /// The fairness bound [default: n]
+    /// The fairness bound, which may be a formula such as 2n [default: n]
     #[arg(short)]
-    b: Option<u64>,
+    b: Option<Bound>,
     /// Millions of states to search for each protocol before settling for a bracket
     #[arg(long, value_name = "MILLIONS", default_value_t = Effort::DEFAULT.work)]
     effort: u64,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    let b = args.b.unwrap_or(args.n as u64);
+    let b = Bound::at(args.b.as_ref(), args.n)?.unwrap_or(args.n as u64);
     let table =
         Table1::measure(args.n, b, &Effort { work: args.effort, ..Effort::DEFAULT }, context.progress())?;
     let is_for_programs = matches!(context.format, Format::Csv | Format::Json);

@@ -51,7 +51,7 @@ impl LimitArgs {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let family = context.catalog.find(&args.protocol)?.family()?;
-    args.witness.as_deref().map(output::check_writable).transpose()?;
+    args.witness.as_deref().map(|path| output::guard(path, output::WITNESS)).transpose()?;
     let found = verify(family, args.n, args.limits.limits(), context.progress())?;
     let declared = family.at(args.n)?.declared_private_bits();
     let describe = |check: &Check| {

@@ -5,6 +5,7 @@ use crate::analysis::worst::{self, Effort, Finding};
 use crate::error::usage;
 use crate::figures::Worst;
 use crate::rows::Table;
+use crate::study::Bound;
 use crate::witness::replay_watched;
 use crate::{Entry, Error, Family, Kind, Result, output, row};
 use std::path::{Path, PathBuf};
@@ -27,9 +28,9 @@ pub(super) struct Args {
     /// The number of processes
     #[arg(short)]
     n: usize,
-    /// The fairness bound: nobody is left out for more than B steps in a row
+    /// The fairness bound: nobody is left out for more than B steps in a row. It may be a formula, such as 2n
     #[arg(short)]
-    b: Option<u64>,
+    b: Option<Bound>,
     /// Count moves, not steps, over all fair schedules
     #[arg(long, conflicts_with = "b")]
     moves: bool,
@@ -64,7 +65,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         }
     };
     let path = args.witness.as_deref();
-    path.map(output::check_writable).transpose()?;
+    path.map(|path| output::guard(path, output::WITNESS)).transpose()?;
     let finding = find(&args, family, context).map_err(|error| context.keep_evidence(error, path))?;
     print(context, entry, &args, family.at(args.n)?.shared_bits(), finding.worst)?;
     if let Some(path) = path.filter(|_| finding.worst != Worst::Unbounded) {
@@ -85,7 +86,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 
 fn find(args: &Args, family: &Family, context: &Context) -> Result<Finding> {
     let (n, effort) = (args.n, Effort { work: args.effort, memory: args.memory });
-    let finding = match args.b {
+    let finding = match Bound::at(args.b.as_ref(), n)? {
         Some(b) => worst::steps(family, n, b, &effort, context.progress()),
         None if args.moves => worst::moves(family, n, &effort, context.progress()),
         None => Err(usage!("a worst case needs a fairness bound. Add -b {n} or more, or --moves.")),
@@ -120,7 +121,7 @@ fn print(context: &Context, entry: &Entry, args: &Args, switches: Option<u64>, w
     context.print(&Table::of([row![
         "protocol" => entry.about.name,
         "n" => args.n,
-        "b" => args.b,
+        "b" => Bound::at(args.b.as_ref(), args.n)?,
         "switches" => switches,
         "lower" => worst.lower(),
         "upper" => worst.upper(),

@@ -40,7 +40,7 @@ pub(super) fn hold<P: MessageProtocol>(
         let nobody = || misbehaved(format!("the messages have settled at n = {n} with no process elected"));
         simulator.check_agreement(0..n, winner.ok_or_else(nobody)?)?;
     }
-    let rounds = simulator.nodes.iter().map(Node::rounds).max().unwrap_or(0);
+    let rounds = simulator.nodes.iter().map(Node::rounds).max().filter(|&rounds| rounds > 0);
     Ok((Traffic { messages: simulator.sent().min(cap), rounds, capped }, simulator.flipped()))
 }
 
@@ -62,7 +62,7 @@ impl<P: MessageProtocol> Elections<P> {
             return Ok(());
         };
         for ((traffic, _), chance) in runs.into_iter().filter(|((traffic, _), _)| !traffic.capped) {
-            *unexplained.entry((traffic.messages, traffic.rounds)).or_default() -= chance;
+            *unexplained.entry((traffic.messages, traffic.rounds.unwrap_or(1))).or_default() -= chance;
         }
         match unexplained.into_iter().find(|(_, chance)| chance.abs() > 1e-9) {
             None => Ok(()),
@@ -144,9 +144,11 @@ impl<P: MessageProtocol> Network for Elections<P> {
                 f64::MAX
             ))),
             None => match self.longest_run(n)? {
-                (run, true) => {
-                    Ok(Expectation { mean: run.messages as f64, sd: 0.0, rounds: Some(run.rounds as f64) })
-                }
+                (run, true) => Ok(Expectation {
+                    mean: run.messages as f64,
+                    sd: 0.0,
+                    rounds: run.rounds.map(|rounds| rounds as f64),
+                }),
                 (_, false) => Err(Error::Limit(
                     "this protocol's runs may differ and it declares no rounds, so its mean cannot be \
                      computed. Use `sample`."

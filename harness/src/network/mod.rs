@@ -23,8 +23,8 @@ use std::sync::Arc;
 pub struct Traffic {
     /// The messages sent.
     pub messages: u64,
-    /// The rounds played.
-    pub rounds: u64,
+    /// The rounds played, if the protocol has any.
+    pub rounds: Option<u64>,
     /// Whether it was stopped at the cap, in which case `messages` is the cap.
     pub capped: bool,
 }

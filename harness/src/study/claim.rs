@@ -1,17 +1,20 @@
 //! Testing a user's inequality at every point.
 
-use super::formula::{Fault, Inequality, Span};
+use super::condition::Condition;
+use super::formula::{self, Fault, Inequality, Span};
 use super::quantity::{QUANTITIES, Quantity, Source};
 use super::results::Results;
 use super::settings::as_flags;
-use crate::figures::Verdict;
+use crate::analysis::sample;
+use crate::figures::{Estimate, Verdict};
 use crate::input;
 use crate::rows::{Failure, Point, Record};
 use crate::schedule::Scheduler;
 use clap::ValueEnum;
 use std::borrow::Cow;
 
-/// An inequality, perhaps after the protocols and schedulers that it is about: `fast: worst <= 3b + 3`.
+/// An inequality, perhaps after the protocols and schedulers that it is about, and before a condition:
+/// `fast: worst == 3b + 2 if b >= 2n`.
 pub(crate) struct Claim {
     pub(crate) text: String,
     /// The protocols that it is about. None means all.
@@ -19,6 +22,7 @@ pub(crate) struct Claim {
     /// The schedulers whose samples it is about. None means all.
     schedulers: Vec<Scheduler>,
     inequality: Inequality,
+    condition: Option<Condition>,
     /// Indices into [`QUANTITIES`].
     used: Vec<usize>,
 }
@@ -48,11 +52,23 @@ impl Claim {
         let text = text.trim();
         let start = text.find(':').map_or(0, |colon| colon + 1);
         let names = QUANTITIES.map(|quantity| quantity.name);
-        let inequality =
-            Inequality::parse(text, start..text.len(), &names).map_err(|fault| fault.show(text))?;
+        let show = |fault: Fault| fault.show(text);
+        let word = formula::find_if(text, start..text.len()).map_err(show)?;
+        let end = word.as_ref().map_or(text.len(), |word| word.start);
+        // Papers put a comma before the condition.
+        let end = text[..end].trim_end().strip_suffix(',').filter(|_| word.is_some()).map_or(end, str::len);
+        let inequality = Inequality::parse(text, start..end, &names).map_err(show)?;
+        let condition =
+            word.map(|word| Condition::within(text, word.end..text.len())).transpose().map_err(show)?;
         let used = (0..names.len()).filter(|&name| inequality.uses(name)).collect();
-        let mut claim =
-            Self { text: text.into(), protocols: Vec::new(), schedulers: Vec::new(), inequality, used };
+        let mut claim = Self {
+            text: text.into(),
+            protocols: Vec::new(),
+            schedulers: Vec::new(),
+            inequality,
+            condition,
+            used,
+        };
         for name in text[..start].strip_suffix(':').into_iter().flat_map(|scope| scope.split(',')) {
             claim.narrow(name, protocols).map_err(|why| Fault::new(0..start, why).show(text))?;
         }
@@ -103,11 +119,16 @@ impl Claim {
         rows.extend(results.missing.iter().map(|point| Cow::Owned(placeholder(point))));
         let is = |row: &Record, name: &String| row.protocol.eq_ignore_ascii_case(name);
         rows.retain(|row| self.protocols.is_empty() || self.protocols.iter().any(|name| is(row, name)));
+        // A row that is missing or failed may lack what the condition needs, and then stays in as open.
+        rows.retain(|row| match self.condition.as_ref().map(|condition| condition.verdict(row)) {
+            Some(Verdict::Open) => row.failure.is_some() && row.b.is_some() && row.switches.is_none(),
+            verdict => verdict != Some(Verdict::Violated),
+        });
         rows.sort_by(|x, y| (&x.protocol, x.n, x.b, x.scheduler).cmp(&(&y.protocol, y.n, y.b, y.scheduler)));
 
         let is_sampled = self.draws_on([Source::Sample, Source::Expectation]);
         let is_about_worst = self.draws_on([Source::Worst, Source::Paper]);
-        let (mut outcome, mut lacking, mut spared) = (Outcome::default(), Vec::new(), 0);
+        let (mut chosen, mut spared) = (Vec::new(), 0);
         for point in rows.chunk_by(|x, y| (&x.protocol, x.n, x.b) == (&y.protocol, y.n, y.b)) {
             let (worst, samples) = point.split_at(usize::from(point[0].scheduler == Scheduler::Worst));
             for row in if is_sampled { samples } else { &point[..1] } {
@@ -119,23 +140,35 @@ impl Claim {
                     spared += 1;
                     continue;
                 }
-                match self.judge(row, worst.first().map(AsRef::as_ref)) {
-                    Ok(judgement) => outcome.judgements.push(judgement),
-                    Err(name) => lacking.push(name),
-                }
+                chosen.push((row, worst.first().map(AsRef::as_ref)));
+            }
+        }
+        // An interval beside an exact mean is never believed against it, and so takes no share of the risk.
+        let is_at_risk = |row: &Record| row.estimate.is_some() && row.expectation.is_none();
+        let among = chosen.iter().filter(|(row, _)| is_at_risk(row)).count();
+        let (mut outcome, mut lacking) = (Outcome::default(), Vec::new());
+        for (row, worst) in chosen {
+            match self.judge(row, worst, if is_at_risk(row) { among } else { 1 }) {
+                Ok(judgement) => outcome.judgements.push(judgement),
+                Err(name) => lacking.push(name),
             }
         }
         outcome.remarks = self.remarks(&outcome.judgements, lacking, spared);
         outcome
     }
 
-    /// The verdict in `row`, or the name of a quantity that means nothing at its point.
-    fn judge(&self, row: &Record, worst: Option<&Record>) -> Result<Judgement, &'static str> {
+    /// The verdict in `row`, or the name of a quantity that means nothing at its point. Its interval
+    /// is one of `among`, which must all hold together.
+    fn judge(&self, row: &Record, worst: Option<&Record>, among: usize) -> Result<Judgement, &'static str> {
         let mut values = [Span::from(0_u64); QUANTITIES.len()];
         let (mut basis, mut unknown) = ("exact", None);
         for (&index, Quantity { name, source, value }) in self.used.iter().zip(self.quantities()) {
             let row = if *source == Source::Worst { worst.ok_or(*name)? } else { row };
-            match (value(row), &row.failure) {
+            let value = match *name {
+                "mean" | "cost_mean" => value(&with_joint_interval(row, among)),
+                _ => value(row),
+            };
+            match (value, &row.failure) {
                 (Some(span), _) => values[index] = span,
                 (None, _) if !applies(name, *source, row) => return Err(name),
                 (None, Some(failure)) => unknown = Some(format!("not measured: {}", failure.why())),
@@ -171,8 +204,8 @@ impl Claim {
             |judgement: &Judgement| judgement.verdict != Verdict::Holds && judgement.basis.is_some();
         if self.quantities().any(|quantity| quantity.name == "mean") && judgements.iter().any(is_doubtful) {
             remarks.push(
-                "`mean` is a confidence interval, which now and then misses the truth. More runs narrow it, and \
-                 `exact_mean` decides where it is known."
+                "`mean` is a confidence interval, widened so that its level holds for all the claim's points \
+                 together. More runs narrow it, and `exact_mean` decides where it is known."
                     .into(),
             );
         }
@@ -183,11 +216,18 @@ impl Claim {
     }
 }
 
+fn with_joint_interval(row: &Record, among: usize) -> Record {
+    let widened = |estimate| Estimate { interval: sample::simultaneous(&estimate, among), ..estimate };
+    Record { estimate: row.estimate.map(widened), ..row.clone() }
+}
+
 /// Whether a quantity that `row` lacks is merely unknown there, as opposed to meaningless.
 fn applies(name: &str, source: Source, row: &Record) -> bool {
     let is_missing = row.settings.is_empty();
     match source {
-        _ if name.ends_with("rounds") => row.b.is_none(),
+        _ if name.ends_with("rounds") => {
+            row.b.is_none() && row.estimate.is_none_or(|runs| runs.rounds.is_some())
+        }
         _ if name == "b" => false,
         Source::Paper => is_missing,
         Source::Point => is_missing && row.b.is_some(),

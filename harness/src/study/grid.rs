@@ -1,6 +1,8 @@
 //! Grids of n and b, such as `2..128:x2` and `n,2n..4n:n`.
 
 use super::formula::{self, Fault, Term};
+use crate::error::usage;
+use crate::input;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
@@ -51,6 +53,58 @@ impl<'a> Grid<'a> {
         }
         Ok(Values { kept: kept.into_iter().collect(), left_out })
     }
+
+    /// Refuses a comma such as that of `1,500`, if what stands before it gives no value at any of `sizes`.
+    /// Without `sizes`, this is the grid of n itself.
+    pub(super) fn check_commas(&self, sizes: Option<&[usize]>) -> Result<(), String> {
+        if let Some(at) = input::comma_before_zeros(self.text) {
+            return Err(Fault::comma(at).show(self.text));
+        }
+        let gives_value = |item: &Item, n: Option<usize>| {
+            let mut kept = BTreeSet::new();
+            item.add(n, &(n.unwrap_or(2) as u64..=u64::MAX), &mut kept).is_ok() && !kept.is_empty()
+        };
+        let is_used = |item: &Item| match sizes {
+            Some(sizes) => sizes.iter().any(|&n| gives_value(item, Some(n))),
+            None => gives_value(item, None),
+        };
+        match self
+            .items
+            .iter()
+            .find(|item| input::parts_thousands(self.text, item.place.end) && !is_used(item))
+        {
+            Some(item) => Err(Fault::comma(item.place.end).show(self.text)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The `-b` of a single point: a number, or a formula in n.
+#[derive(Clone, Debug)]
+pub(crate) struct Bound(String);
+
+impl std::str::FromStr for Bound {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        formula::formula(text, 0..text.len(), &["n"])
+            .map(|_| Self(text.into()))
+            .map_err(|fault| fault.show(text))
+    }
+}
+
+impl Bound {
+    /// The value of `bound`, if one was given, at this `n`.
+    pub(crate) fn at(bound: Option<&Self>, n: usize) -> crate::Result<Option<u64>> {
+        let Some(Self(text)) = bound else { return Ok(None) };
+        if let Ok(b) = text.parse() {
+            return Ok(Some(b));
+        }
+        let whole = formula::formula(text, 0..text.len(), &["n"])
+            .and_then(|term| Part(term, 0..text.len()).whole(Some(n)))
+            .map_err(|fault| usage!("-b: {}", fault.show(text)))?;
+        whole.try_into().map(Some).map_err(|_| usage!("-b {text} is negative. Use -b {n} or more."))
+    }
 }
 
 /// The places between those commas that stand outside brackets.
@@ -73,6 +127,9 @@ impl Item {
             return Err(Fault::new(place, "a comma parts two values. Write a thousand as 1000."));
         }
         let Some((first, rest)) = item.split_once("..") else {
+            if item.contains(':') && place.start > 0 && input::parts_thousands(text, place.start - 1) {
+                return Err(Fault::comma(place.start - 1));
+            }
             if item.contains(':') || is_dashed_range(item) {
                 return Err(Fault::new(place, "write a range as 2..8, or with a step as 10..100:10."));
             }

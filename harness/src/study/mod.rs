@@ -4,6 +4,7 @@
 //! writes the results and the report.
 
 mod claim;
+mod condition;
 mod file;
 mod fit;
 mod folder;
@@ -26,8 +27,10 @@ mod task;
 mod work;
 
 pub(crate) use claim::{Claim, Judgement};
+pub use condition::Condition;
 pub use folder::{Folder, Publication};
 pub(crate) use folder::{refuse_foreign, written_names};
+pub(crate) use grid::Bound;
 pub(crate) use manifest::FILE as MANIFEST;
 pub(crate) use merge::{merge, read};
 pub(crate) use overrides::Overrides;

@@ -62,6 +62,16 @@ impl Outline {
         Ok(Points { wanted, left_out })
     }
 
+    /// Refuses a comma that was probably meant to part thousands. Stored studies are taken as they were read.
+    pub(super) fn check_commas(&self) -> Result<()> {
+        Grid::parse(&self.n, &[])
+            .and_then(|grid| grid.check_commas(None))
+            .map_err(|why| usage!("-n: {why}"))?;
+        let sizes = self.sizes()?;
+        let bounds = Grid::parse(&self.b, &["n"]).and_then(|grid| grid.check_commas(Some(&sizes)));
+        bounds.map_err(|why| usage!("-b: {why}"))
+    }
+
     fn sizes(&self) -> Result<Vec<usize>> {
         let values = Grid::parse(&self.n, &[]).and_then(|grid| grid.values(None, 2..=MAX_BOUND));
         let values = values.map_err(|why| usage!("-n: {why}"))?;

@@ -54,6 +54,7 @@ impl<'a> Plan<'a> {
             seed: study.seed,
             claims: study.claims.clone(),
         };
+        outline.check_commas()?;
         let points = outline.points()?;
         let tasks = tasks(&points.wanted, &entries)?;
         Ok(Self { study, outline, points, tasks })

@@ -1,6 +1,7 @@
 //! The names that a claim may use, and their values at a point.
 
 use super::formula::{Number, Span};
+use crate::analysis::sample::simultaneous;
 use crate::figures::{Estimate, Worst};
 use crate::rows::Record;
 use conclave_protocols::bits;
@@ -49,8 +50,8 @@ pub(super) const QUANTITIES: [Quantity; 28] = [
     quantity("mean", Source::Sample, mean),
     quantity("cost_mean", Source::Sample, |row| cost(row, mean)),
     quantity("sd", Source::Sample, |row| Some(uncapped(row)?.sd?.into())),
-    quantity("ci_low", Source::Sample, |row| Some(uncapped(row)?.interval?.0.into())),
-    quantity("ci_high", Source::Sample, |row| Some(uncapped(row)?.interval?.1.into())),
+    quantity("ci_low", Source::Sample, |row| Some(interval(row)?.0.into())),
+    quantity("ci_high", Source::Sample, |row| Some(interval(row)?.1.into())),
     quantity("min", Source::Sample, |row| sampled(row, row.estimate?.min.into())),
     quantity("median", Source::Sample, |row| sampled(row, row.estimate?.median.into())),
     quantity("p99", Source::Sample, |row| sampled(row, row.estimate?.p99.into())),
@@ -90,6 +91,10 @@ fn uncapped(row: &Record) -> Option<Estimate> {
     row.estimate.filter(|sample| sample.capped == 0)
 }
 
+fn interval(row: &Record) -> Option<(f64, f64)> {
+    simultaneous(&uncapped(row)?, 1)
+}
+
 /// A figure of a sample, which is only a floor if any run was stopped at the cap.
 fn sampled(row: &Record, low: Number) -> Option<Span> {
     Some(Span { low, high: if row.estimate?.capped > 0 { Number::INFINITY } else { low } })
@@ -99,8 +104,11 @@ fn sampled(row: &Record, low: Number) -> Option<Span> {
 /// interval is stretched to hold it, so that chance gives no false verdict there.
 fn mean(row: &Record) -> Option<Span> {
     let exact = row.expectation.map(|exact| Number::from(exact.mean));
-    let Some(sample) = row.estimate else { return exact.map(Span::from) };
-    let (low, high) = sample.interval.unwrap_or((0.0, f64::INFINITY));
+    let (low, high) = match row.estimate.map(|sample| sample.interval) {
+        Some(Some(interval)) => interval,
+        Some(None) if exact.is_none() => (0.0, f64::INFINITY),
+        _ => return exact.map(Span::from),
+    };
     let (low, high) = (Number::from(low), sampled(row, high.into())?.high);
     Some(Span { low: low.min(exact.unwrap_or(low)), high: high.max(exact.unwrap_or(high)) })
 }

@@ -1,6 +1,6 @@
 //! The lines of a witness file: `name: value`, where a value may go on over further lines.
 
-use crate::input::suggest;
+use crate::input::{DOUBTFUL_COMMA, parts_thousands, suggest};
 use std::fmt::Display;
 
 /// Every field, in the order in which files hold them. The schedule is last, so that a file which
@@ -48,8 +48,23 @@ impl<'a> Field<'a> {
         })
     }
 
+    /// Refuses a comma that may part thousands, if `is_doubtful` of the text before it and the group after.
+    pub(super) fn check_commas(self, is_doubtful: impl Fn(&str, &str) -> bool) -> Parsed<()> {
+        for (line, text) in self.lines() {
+            let mut commas =
+                text.match_indices(',').map(|(at, _)| at).filter(|&at| parts_thousands(text, at));
+            if let Some(at) = commas.find(|&at| is_doubtful(&text[..at], &text[at + 1..at + 4])) {
+                return Err(
+                    Self { line, ..self }.wrong(format!("has `{}`: {DOUBTFUL_COMMA}", &text[at - 1..at + 4]))
+                );
+            }
+        }
+        Ok(())
+    }
+
     /// Its only word.
     pub(super) fn word(self) -> Parsed<Self> {
+        self.check_commas(|_, _| true)?;
         let mut words = self.words();
         match (words.next(), words.next()) {
             (Some(word), None) => Ok(word),

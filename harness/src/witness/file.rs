@@ -155,6 +155,7 @@ fn parse(text: &str) -> Parsed<Witness> {
 }
 
 fn values(field: Field) -> Parsed<Vec<u32>> {
+    field.check_commas(|_, group| group.starts_with('0'))?;
     if field.words().nth(MAX_VALUES).is_some() {
         return Err(field.wrong(format!("has more than the limit of {MAX_VALUES} values")));
     }
@@ -174,6 +175,11 @@ fn shows(field: Field) -> Parsed<Shows> {
 }
 
 fn readable(field: Field, n: usize) -> Parsed<Schedule> {
+    field.check_commas(|before, group| {
+        let is_count = before.trim_end_matches(|c: char| c.is_ascii_digit()).ends_with('*');
+        let is_visitor = !group.starts_with('0') && group.parse().is_ok_and(|who: usize| who < n);
+        !is_visitor && (is_count || n > MAX_DIGIT_PROCESSES)
+    })?;
     let mut schedule = Schedule::default();
     for word in field.words() {
         let (mut visitors, times) = match word.text().split_once('*') {

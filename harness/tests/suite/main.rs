@@ -10,6 +10,8 @@ mod own_protocols;
 mod report;
 mod sample;
 mod study;
+mod typed;
+mod user_files;
 mod verify;
 mod witness;
 mod worst;

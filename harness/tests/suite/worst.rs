@@ -98,7 +98,7 @@ fn bad_usage_names_the_cause() {
         ("worst fast -n 6 -b 4", "-b 6 or more"),
         ("worst fast -n 6", "Add -b 6"),
         ("worst fast -n -6 -b 8", "not negative"),
-        ("worst fast -n 6 -b 1,000", "in digits alone"),
+        ("worst fast -n 6 -b 1,000", "this comma may"),
         ("worst fast -n 6 -b 99999999999", "above the limit"),
         ("worst fast -n 999999999 -b 999999999", "above this protocol's limit"),
         ("worst two-swich -n 6 -b 6", "Did you mean `two-switch`?"),
@@ -219,7 +219,7 @@ fn output_goes_through_a_link_and_never_over_its_own_input() {
     let [real, link] = ["real.svg", "link"].map(|name| folder.path().join(name));
     std::os::unix::fs::symlink(&real, &link).unwrap();
     fails(conclave("worst fast -n 2 -b 2 --witness").arg(&link), 2, "leads nowhere");
-    std::fs::write(&real, "old").unwrap();
+    std::fs::write(&real, "").unwrap();
     rows(conclave("worst fast -n 2 -b 2 --witness").arg(&link), 0);
     assert!(link.is_symlink());
     fails(conclave("replay").arg(&link).arg("--diagram").arg(&real), 2, "the witness itself");

@@ -39,9 +39,9 @@ pub trait Node {
     /// A timeout: this node's `message` reached a node that had crashed.
     fn unanswered(&mut self, _message: Self::Message, _link: &mut impl Link<Self::Message>) {}
 
-    /// The rounds that this node has begun.
+    /// The rounds that this node has begun, or 0 if the protocol has none.
     fn rounds(&self) -> u64 {
-        1
+        0
     }
 }
 

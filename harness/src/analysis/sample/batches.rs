@@ -1,11 +1,12 @@
 //! Spreads runs over threads, and decides from the results alone when there are enough.
 
+use super::interval::{ENOUGH_RARE, Known, critical_value, unusual_runs};
 use super::pace::Pace;
 use super::tally::Tally;
 use super::{MAX_RUNS, Plan, Run, Sample, Until};
-use crate::figures::Estimate;
 use crate::{Error, Progress, Result};
 use rayon::prelude::*;
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -15,6 +16,8 @@ const BATCH: u64 = 1 << 16;
 const PIECES: u64 = 64;
 /// No precision is judged on fewer runs, since their standard deviation is too uncertain.
 const FIRST_LOOK: u64 = 100;
+/// If this many runs are all alike and give no precision, more are not expected to.
+const LAST_LOOK: u64 = 10_000;
 
 /// Makes the run with a given number.
 pub(super) type Worker<'a> = Box<dyn FnMut(u64) -> Result<Run> + 'a>;
@@ -23,6 +26,8 @@ pub(super) type Worker<'a> = Box<dyn FnMut(u64) -> Result<Run> + 'a>;
 pub(super) trait Source: Sync {
     /// Refuses a number of runs that would not finish.
     fn admit(&self, runs: u64) -> Result<()>;
+    /// What is proved about every run. It may take a while to find out.
+    fn known(&self) -> Known;
     fn worker<'a>(&'a self, pace: &'a Pace) -> Worker<'a>;
     /// Completes the error of the first run that failed.
     fn explain(&self, number: u64, error: Error) -> Error;
@@ -35,6 +40,7 @@ pub(super) fn sample(
     each: &mut dyn FnMut(Run) -> Result<()>,
 ) -> Result<Sample> {
     let (pace, mut tally) = (Pace::new(progress), Tally::default());
+    let known = LazyCell::new(|| source.known());
     // A run that reaches the default cap is most likely endless, and so would the others be.
     let is_last = |run: &Run| run.capped && plan.cap.is_none();
     let mut target = if let Until::Runs(runs) = plan.until { runs } else { FIRST_LOOK };
@@ -49,7 +55,7 @@ pub(super) fn sample(
                     tally.add(run);
                     each(run)?;
                     if is_last(&run) {
-                        return Ok(tally.sample(plan));
+                        return Ok(tally.sample(plan, &|| *known));
                     }
                 }
                 if let Some(error) = error {
@@ -57,9 +63,9 @@ pub(super) fn sample(
                 }
             }
         }
-        let sample = tally.sample(plan);
+        let sample = tally.sample(plan, &|| *known);
         let Until::Precision(precision) = plan.until else { return Ok(sample) };
-        let Some(needed) = runs_needed(&sample.estimate, precision)? else { return Ok(sample) };
+        let Some(needed) = runs_needed(&sample, precision)? else { return Ok(sample) };
         // Growing by a tenth at least keeps the looks few, and by four at most keeps a bad guess cheap.
         target = needed.clamp(target + target / 10, 4 * target).min(MAX_RUNS);
         expected = needed.max(target);
@@ -102,14 +108,21 @@ fn batch(
     pieces.into_iter().map(|(_, runs, error)| (runs, error)).collect()
 }
 
-/// About how many runs reach `precision`, unless `estimate` already does.
-fn runs_needed(estimate: &Estimate, precision: f64) -> Result<Option<u64>> {
-    let half_width = estimate.interval.map_or(0.0, |(_, high)| high - estimate.mean);
-    if half_width <= precision * estimate.mean {
-        return Ok(None);
-    }
-    let excess = half_width / (precision * estimate.mean);
-    let needed = (estimate.runs as f64 * excess * excess).ceil();
+/// About how many runs reach `precision`, unless `sample` already does or no number would.
+fn runs_needed(sample: &Sample, precision: f64) -> Result<Option<u64>> {
+    let (estimate, unusual) = (&sample.estimate, unusual_runs(&sample.lengths));
+    let (runs, wanted) = (estimate.runs as f64, precision * estimate.mean);
+    let needed = match estimate.margin() {
+        Some(margin) if margin <= wanted => return Ok(None),
+        // The spread's part of a margin shrinks with the root of the runs, and the rest in proportion.
+        Some(margin) if wanted > 0.0 => {
+            let spread = critical_value(estimate.confidence, estimate.runs - 1) * estimate.sd.unwrap_or(0.0);
+            (spread / wanted).powi(2).max(runs * margin / wanted).ceil()
+        }
+        _ if unusual > 0 => runs * ENOUGH_RARE as f64 / unusual as f64,
+        _ if estimate.runs < LAST_LOOK => LAST_LOOK as f64,
+        _ => return Ok(None),
+    };
     if needed > MAX_RUNS as f64 || estimate.runs == MAX_RUNS {
         return Err(Error::Limit(format!(
             "that precision needs about {needed:.1e} runs, and the limit is {MAX_RUNS}. Use a wider \

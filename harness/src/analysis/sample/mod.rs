@@ -4,6 +4,7 @@
 //! run can be made again alone, and no result depends on threads.
 
 mod batches;
+mod interval;
 mod listeners;
 mod pace;
 mod plan;
@@ -14,11 +15,11 @@ mod tally;
 mod uniform;
 mod watch;
 
+pub use interval::{Known, critical_value, interval, simultaneous};
 pub(crate) use plan::MAX_RUNS;
 pub use plan::{Plan, Until, parse_confidence, parse_precision};
 pub use runner::Sampled;
 pub use simulation::Given;
-pub use tally::critical_value;
 
 use crate::error::usage;
 use crate::figures::Estimate;
@@ -43,7 +44,7 @@ pub struct Run {
     pub length: u64,
     /// Whether it was stopped at the cap, which is then its length.
     pub capped: bool,
-    /// Its rounds, if the protocol passes messages.
+    /// Its rounds, if the protocol has any.
     pub rounds: Option<u64>,
 }
 
@@ -76,6 +77,7 @@ pub struct Sampler<'a> {
     cap: u64,
     /// The seed and the point, mixed.
     key: u64,
+    known: Box<dyn Fn() -> Known + Sync + 'a>,
 }
 
 enum Subject<'a> {
@@ -92,14 +94,20 @@ impl<'a> Sampler<'a> {
         let cap = plan.cap.unwrap_or((200 * (n as u64).pow(3)).clamp(100_000_000, MAX_CAP));
         let b = plan.b.filter(|_| plan.scheduler == Scheduler::Bounded).unwrap_or(0);
         let key = mix(plan.seed, &[family.name(), plan.scheduler.name()], &[n as u64, b]);
-        Ok(Self { subject: Subject::Steps(simulation), n, plan, cap, key })
+        Ok(Self { subject: Subject::Steps(simulation), n, plan, cap, key, known: Box::new(Known::default) })
     }
 
     /// The same, for a protocol that passes messages.
     pub fn of_messages(name: &str, network: &'a dyn Network, n: usize, plan: &'a Plan) -> Result<Self> {
         plan.check()?;
         let (cap, key) = (plan.cap.unwrap_or(DEFAULT_MESSAGE_CAP), mix(plan.seed, &[name], &[n as u64]));
-        Ok(Self { subject: Subject::Messages(network), n, plan, cap, key })
+        Ok(Self { subject: Subject::Messages(network), n, plan, cap, key, known: Box::new(Known::default) })
+    }
+
+    /// Lets the interval use what `known` proves. It is called only if nearly all runs are alike.
+    #[must_use]
+    pub fn knowing(self, known: impl Fn() -> Known + Sync + 'a) -> Self {
+        Self { known: Box::new(known), ..self }
     }
 
     /// Makes runs on all threads until the plan is met, and hands them to `each` in order.
@@ -137,6 +145,10 @@ impl Source for Sampler<'_> {
         }
     }
 
+    fn known(&self) -> Known {
+        (self.known)()
+    }
+
     fn worker<'b>(&'b self, pace: &'b Pace) -> Worker<'b> {
         match &self.subject {
             Subject::Steps(simulation) => {
@@ -145,12 +157,7 @@ impl Source for Sampler<'_> {
             }
             Subject::Messages(network) => Box::new(move |number| {
                 let traffic = network.run(self.n, self.cap, &mut self.random(number))?;
-                Ok(Run {
-                    number,
-                    length: traffic.messages,
-                    capped: traffic.capped,
-                    rounds: Some(traffic.rounds),
-                })
+                Ok(Run { number, length: traffic.messages, capped: traffic.capped, rounds: traffic.rounds })
             }),
         }
     }

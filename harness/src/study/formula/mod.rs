@@ -17,6 +17,7 @@ use parse::Parser;
 use span::Relation;
 use std::ops::Range;
 use term::Operation;
+use token::Token;
 
 /// What is wrong with a text, and at which of its bytes.
 #[derive(Debug)]
@@ -28,6 +29,11 @@ pub(super) struct Fault {
 impl Fault {
     pub(super) fn new(place: Range<usize>, what: impl Into<String>) -> Self {
         Self { place, what: what.into() }
+    }
+
+    /// The comma at this byte may part thousands.
+    pub(super) fn comma(at: usize) -> Self {
+        Self::new(at..at + 1, format!("{}.", crate::input::DOUBTFUL_COMMA))
     }
 
     /// The message, and then the part of `text` around the fault with the place marked.
@@ -60,14 +66,19 @@ impl Inequality {
     /// The inequality in `text[part]`, over `names`, which are in lower case.
     pub(super) fn parse(text: &str, part: Range<usize>, names: &[&str]) -> Result<Self, Fault> {
         let mut parser = Parser::new(text, part, names)?;
+        let chain = Self::read(&mut parser)?;
+        parser.end().map(|()| chain)
+    }
+
+    fn read(parser: &mut Parser) -> Result<Self, Fault> {
         let mut chain = Self { sides: vec![parser.sum()?], relations: Vec::new() };
         while let Some(relation) = parser.relation() {
             chain.relations.push(relation);
             chain.sides.push(parser.sum()?);
         }
-        parser.end()?;
         if chain.relations.is_empty() {
-            return Err(parser.fault("a claim needs a comparison, as in `worst <= 3b + 3`."));
+            parser.end()?;
+            return Err(parser.fault("this needs a comparison, as in `worst <= 3b + 3` or `b >= 2n`."));
         }
         Ok(chain)
     }
@@ -98,4 +109,44 @@ impl Inequality {
         }
         Ok((verdict, shown))
     }
+}
+
+/// Inequalities joined by `and`, and those by `or`.
+#[derive(Clone, Debug)]
+pub(super) struct Disjunction(Vec<Vec<Inequality>>);
+
+impl Disjunction {
+    pub(super) fn parse(text: &str, part: Range<usize>, names: &[&str]) -> Result<Self, Fault> {
+        let (mut parser, mut cases) = (Parser::new(text, part, names)?, Vec::new());
+        while cases.is_empty() || parser.take_word("or") {
+            let case = cases.push_mut(vec![Inequality::read(&mut parser)?]);
+            while parser.take_word("and") {
+                case.push(Inequality::read(&mut parser)?);
+            }
+        }
+        parser.end().map(|()| Self(cases))
+    }
+
+    pub(super) fn uses(&self, name: usize) -> bool {
+        self.0.iter().flatten().any(|inequality| inequality.uses(name))
+    }
+
+    /// The verdict, where an inequality that has no value is open.
+    pub(super) fn judge(&self, of: &dyn Fn(usize) -> Option<Span>) -> Verdict {
+        let one = |inequality: &Inequality| {
+            let is_known =
+                !inequality.contains(&|term| matches!(term, Term::Name(index) if of(*index).is_none()));
+            let judged = is_known.then(|| inequality.judge(&|index| of(index).expect("it is known")));
+            judged.and_then(Result::ok).map_or(Verdict::Open, |(verdict, _)| verdict)
+        };
+        self.0.iter().filter_map(|case| case.iter().map(one).max()).min().expect("there is a case")
+    }
+}
+
+/// Where the word `if` stands in `text[part]`.
+pub(super) fn find_if(text: &str, part: Range<usize>) -> Result<Option<Range<usize>>, Fault> {
+    Ok(token::split(text, part)?
+        .into_iter()
+        .find(|(token, _)| *token == Token::Word("if"))
+        .map(|found| found.1))
 }

@@ -72,6 +72,20 @@ impl Number {
         -(-self).floor()
     }
 
+    /// 1 + 1/2 + … up to the whole part, which is not negative.
+    pub(super) fn harmonic(self) -> Self {
+        /// Up to here the sum is a fraction that fits, and from here the series is right to the last bit.
+        const EXACT: i128 = 64;
+        match self.floor().whole() {
+            Some(last @ ..=EXACT) => (1..=last).fold(Self::ZERO, |sum, k| sum + Ratio(1, k)),
+            _ => {
+                let n = self.floor().float();
+                let tail = 0.5 / n - (1.0 / 12.0 - (1.0 / 120.0 - 1.0 / (252.0 * n * n)) / (n * n)) / (n * n);
+                Rounded(n.ln() + std::f64::consts::EULER_GAMMA + tail)
+            }
+        }
+    }
+
     pub(super) fn pow(self, exponent: Self) -> Self {
         let exact = || {
             let (Ratio(top, bottom), Ratio(power, 1)) = (self, exponent) else { return None };

@@ -21,6 +21,7 @@ const MAX_DEPTH: usize = 64;
 pub(super) struct Parser<'a> {
     /// The tokens still to come, last first. [`Token::End`] is never taken.
     tokens: Vec<(Token, Range<usize>)>,
+    text: &'a str,
     names: &'a [&'a str],
     depth: usize,
     /// Whether the last atom ended in a bracket, so that a number may follow, as in `(n-1)2^n`.
@@ -28,11 +29,11 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn new(text: &str, part: Range<usize>, names: &'a [&'a str]) -> Result<Self, Fault> {
+    pub(super) fn new(text: &'a str, part: Range<usize>, names: &'a [&'a str]) -> Result<Self, Fault> {
         if part.len() > MAX_LENGTH {
             return Err(Fault::new(part, format!("a formula may have at most {MAX_LENGTH} characters.")));
         }
-        let mut parser = Self { tokens: Vec::new(), names, depth: 0, after_bracket: false };
+        let mut parser = Self { tokens: Vec::new(), text, names, depth: 0, after_bracket: false };
         for (token, place) in token::split(text, part)?.into_iter().rev() {
             match token {
                 // `bn^2` is b·n², as in the papers.
@@ -47,8 +48,13 @@ impl<'a> Parser<'a> {
     }
 
     fn is_product_of_letters(&self, name: &str) -> bool {
+        // The one function whose name is a letter may come last, as in `nH(n)`.
         !FUNCTIONS.iter().any(|function| function.0 == name)
-            && name.chars().all(|letter| self.names.contains(&letter.to_string().as_str()))
+            && name
+                .strip_suffix('h')
+                .unwrap_or(name)
+                .chars()
+                .all(|letter| self.names.contains(&letter.to_string().as_str()))
     }
 
     fn peek(&self) -> &(Token, Range<usize>) {
@@ -57,6 +63,10 @@ impl<'a> Parser<'a> {
 
     fn take(&mut self, sign: char) -> bool {
         self.tokens.pop_if(|next| next.0 == Token::Sign(sign)).is_some()
+    }
+
+    pub(super) fn take_word(&mut self, word: &'static str) -> bool {
+        self.tokens.pop_if(|next| next.0 == Token::Word(word)).is_some()
     }
 
     pub(super) fn fault(&self, what: impl Into<String>) -> Fault {
@@ -74,6 +84,9 @@ impl<'a> Parser<'a> {
             Token::Sign(',') => Err(self.fault("a comma does not belong here. Write numbers as 1234.5.")),
             Token::Sign(')' | '⌉' | '⌋') => {
                 Err(self.fault("this closes a bracket that was never opened."))
+            }
+            Token::Word("and" | "or") => {
+                Err(self.fault("this may only join conditions, after `if`. Give each claim by itself."))
             }
             _ => Err(self.fault("this does not belong here.")),
         }
@@ -176,8 +189,18 @@ impl<'a> Parser<'a> {
             Token::End | Token::Relation(_) => {
                 Fault::new(opened, format!("this needs a closing `{closer}`."))
             }
+            Token::Sign(',') => self.end().expect_err("a comma is no end"),
             _ => self.fault(format!("`{closer}` is missing before this.")),
         })
+    }
+
+    /// Whether a bracket follows that may hold arguments, as in `formula(n)`. `n(n-1)` is a product.
+    fn looks_like_call(&self, name: &str) -> bool {
+        match self.tokens.iter().rev().take(3).map(|next| &next.0).collect::<Vec<_>>()[..] {
+            [Token::Sign('('), Token::Name(_), Token::Sign(')' | ',')] => true,
+            [Token::Sign('('), ..] => !["n", "b", "l"].contains(&name),
+            _ => false,
+        }
     }
 
     fn named(&mut self, name: &str, place: Range<usize>) -> Result<Term, Fault> {
@@ -187,11 +210,18 @@ impl<'a> Parser<'a> {
         if let Some((_, operation, counts)) = function
             && self.take('(')
         {
-            let mut arguments = vec![self.sum()?];
-            while self.take(',') {
+            let (mut arguments, mut doubtful) = (vec![self.sum()?], None);
+            while let at = self.peek().1.start
+                && self.take(',')
+            {
+                doubtful = doubtful.or(input::parts_thousands(self.text, at).then_some(at));
                 arguments.push(self.sum()?);
             }
             self.close(')', opened)?;
+            // With one argument fewer it would make sense too.
+            if let Some(at) = doubtful.filter(|_| arguments.len() > *counts.start()) {
+                return Err(Fault::comma(at));
+            }
             if counts.contains(&arguments.len()) {
                 return Ok(Term::Apply(*operation, arguments));
             }
@@ -203,6 +233,11 @@ impl<'a> Parser<'a> {
             return Err(Fault::new(place, format!("`{name}` takes {wanted}.")));
         }
         if let Some(index) = self.names.iter().position(|&known| known == name) {
+            if self.looks_like_call(name) {
+                let what =
+                    format!("`{name}` is not a function. Leave out the bracket, or put `*` before it.");
+                return Err(Fault::new(place.start..opened.end, what));
+            }
             return Ok(Term::Name(index));
         }
         if function.is_some() {

@@ -29,6 +29,7 @@ pub(crate) enum Operation {
     Ln,
     Log2,
     Log10,
+    Harmonic,
     Min,
     Max,
 }
@@ -45,6 +46,7 @@ pub(super) const FUNCTIONS: &[(&str, Operation, RangeInclusive<usize>)] = &[
     ("log2", Operation::Log2, 1..=1),
     ("lg", Operation::Log2, 1..=1),
     ("log10", Operation::Log10, 1..=1),
+    ("h", Operation::Harmonic, 1..=1),
     ("min", Operation::Min, 2..=usize::MAX),
     ("max", Operation::Max, 2..=usize::MAX),
 ];
@@ -79,6 +81,8 @@ impl Term {
             Operation::Log | Operation::Ln => first.logarithm(f64::ln),
             Operation::Log2 => first.logarithm(f64::log2),
             Operation::Log10 => first.logarithm(f64::log10),
+            Operation::Harmonic if first.low < Number::ZERO => Err("takes H of a negative number"),
+            Operation::Harmonic => Ok(first.rising(Number::harmonic)),
             Operation::Min => fold(Number::min),
             Operation::Max => fold(Number::max),
         }

@@ -3,6 +3,7 @@
 use super::Fault;
 use super::number::Number;
 use super::span::Relation;
+use crate::input;
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -13,6 +14,8 @@ pub(super) enum Token {
     /// One of `+ - * / ^ , ( ) ⌈ ⌉ ⌊ ⌋`.
     Sign(char),
     Relation(Relation),
+    /// `if`, `and` or `or`.
+    Word(&'static str),
     /// A raised digit, as in n².
     Raised(u64),
     End,
@@ -29,6 +32,8 @@ const SIGNS: &[(&[&str], Token)] = &[
     (&["^", "**"], Token::Sign('^')),
     (&["*", "·", "⋅", "×"], Token::Sign('*')),
     (&["-", "−", "–"], Token::Sign('-')),
+    (&["&&", "∧"], Token::Word("and")),
+    (&["||", "∨"], Token::Word("or")),
     (&["²"], Token::Raised(2)),
     (&["³"], Token::Raised(3)),
     (&["⁴"], Token::Raised(4)),
@@ -36,6 +41,9 @@ const SIGNS: &[(&[&str], Token)] = &[
 
 /// The tokens of `text[part]`, each with its place in `text`, and then [`Token::End`].
 pub(super) fn split(text: &str, part: Range<usize>) -> Result<Vec<(Token, Range<usize>)>, Fault> {
+    if let Some(at) = input::comma_before_zeros(&text[part.clone()]) {
+        return Err(Fault::comma(part.start + at));
+    }
     let mut tokens = Vec::new();
     let mut rest = text[part.clone()].trim_start();
     while let Some(first) = rest.chars().next() {
@@ -49,7 +57,9 @@ pub(super) fn split(text: &str, part: Range<usize>) -> Result<Vec<(Token, Range<
             (Token::Sign(first), first.len_utf8())
         } else if first.is_ascii_alphabetic() {
             let length = run(rest, |c| c.is_ascii_alphanumeric() || c == '_' || c == '₂');
-            (Token::Name(rest[..length].to_lowercase().replace('₂', "2")), length)
+            let name = rest[..length].to_lowercase().replace('₂', "2");
+            let word = ["if", "and", "or"].into_iter().find(|&word| word == name);
+            (word.map_or(Token::Name(name), Token::Word), length)
         } else if first.is_ascii_digit() || first == '.' {
             let length = number_length(rest);
             let refusal = || Fault::new(start..start + length, "this is not a number that can be used.");

@@ -101,7 +101,7 @@ fn assert_runs_match_expectation(network: &dyn Network, n: usize) {
     let runs: Vec<_> = (0..RUNS as usize).map(|_| network.run(n, u64::MAX, &mut random).unwrap()).collect();
     let mean = runs.iter().map(|run| run.messages as f64).sum::<f64>() / RUNS;
     let sd = (runs.iter().map(|run| (run.messages as f64 - mean).powi(2)).sum::<f64>() / RUNS).sqrt();
-    let rounds = runs.iter().map(|run| run.rounds as f64).sum::<f64>() / RUNS;
+    let rounds = runs.iter().map(|run| run.rounds.unwrap() as f64).sum::<f64>() / RUNS;
     let exact = network.expect(n).unwrap();
     assert!((mean - exact.mean).abs() < 4.0 * exact.sd / RUNS.sqrt(), "{mean} against {exact:?}");
     assert!((sd / exact.sd - 1.0).abs() < 0.06, "{sd} against {exact:?}");

@@ -27,7 +27,7 @@ fn rows_name_the_scheduler_and_the_unit() {
     let row = &rows(&mut conclave("sample fast -n 3 -b 4 --runs 1"), 0)[0];
     assert!(row["scheduler"] == "bounded" && row["b"] == 4 && row["unit"] == "steps" && row["sd"].is_null());
     let row = &rows(&mut conclave("sample commission -n 6"), 0)[0];
-    assert!(row["unit"] == "messages" && row["b"].is_null() && row["max"] == 12 && row["rounds"].is_number());
+    assert!(row["unit"] == "messages" && row["b"].is_null() && row["max"] == 12 && row["rounds"].is_null());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod command;
 mod faults;
+mod intervals;
 mod paths;
 mod statistics;
 pub(crate) mod toy;

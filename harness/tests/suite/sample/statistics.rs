@@ -35,7 +35,10 @@ fn figures_are_those_of_the_raw_lengths() {
     for (ours, plain) in [
         (ours.mean, mean),
         (ours.sd.unwrap(), sd),
-        (ours.interval.unwrap().1, mean + 2.007_583_8 * sd / 52_f64.sqrt()),
+        (
+            (mean - ours.interval.unwrap().0).min(ours.interval.unwrap().1 - mean),
+            2.007_583_8 * sd / 52_f64.sqrt(),
+        ),
         (ours.min as f64, sorted[0]),
         (ours.median, (sorted[25] + sorted[26]) / 2.0),
         (ours.p99, 0.51 * sorted[50] + 0.49 * sorted[51]),
@@ -60,16 +63,16 @@ fn critical_values_are_right_at_any_degrees_of_freedom() {
 }
 
 #[test]
-fn one_run_has_no_spread_and_constant_runs_have_none_to_show() {
+fn one_run_has_no_spread_and_constant_runs_lean_on_the_worst_case() {
     let one = builtin("fast").sample(4, &plan(None, 1), &Silent).unwrap().estimate;
     assert_eq!(
         (one.sd, one.interval, one.median, one.p99, one.max),
         (None, None, one.mean, one.mean, one.min)
     );
-    let constant =
-        Plan { scheduler: Scheduler::RoundRobin, until: Until::Precision(1e-9), ..Plan::default() };
+    let constant = Plan { scheduler: Scheduler::RoundRobin, until: Until::Precision(0.1), ..Plan::default() };
     let same = builtin("fast").sample(4, &constant, &Silent).unwrap().estimate;
-    assert_eq!((same.runs, same.mean, same.sd, same.interval), (100, 11.0, Some(0.0), Some((11.0, 11.0))));
+    assert_eq!((same.runs, same.mean, same.sd), (100, 11.0, Some(0.0)));
+    assert!(same.interval.is_some_and(|(low, high)| low < 11.0 && high > 11.0 && high < 11.3), "{same:?}");
 }
 
 #[test]
@@ -77,7 +80,7 @@ fn a_goal_that_holds_at_the_start_takes_no_steps() {
     for b in [None, Some(4)] {
         let plan = Plan { until: Until::Precision(0.01), ..plan(b, 1) };
         let done = Toy { goal: |_| true, ..Toy::COUPONS }.entry().sample(3, &plan, &Silent).unwrap().estimate;
-        assert_eq!((done.max, done.interval), (0, Some((0.0, 0.0))));
+        assert_eq!((done.max, done.interval), (0, b.map(|_| (0.0, 0.0))));
     }
 }
 

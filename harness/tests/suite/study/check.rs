@@ -56,3 +56,35 @@ fn a_claim_that_tests_nothing_is_an_error() {
     fails(&mut check("worst <= 3 * (b + 1"), 2, "  worst <= 3 * (b + 1\n               ^");
     fails(&mut conclave("check absent --claim n>1"), 2, "there is no absent");
 }
+
+#[test]
+fn a_condition_picks_the_points() {
+    assert_eq!(verdicts("two-switch: worst == 92 if n < 4", 0), "h");
+    assert_eq!(verdicts("worst == 92, if b >= n and L == 2 or b > 1000", 0), "h");
+    fails(&mut check("worst > 0 if mean > 3"), 2, "cannot use `mean`");
+    fails(&mut check("worst > 0 if"), 2, "missing here");
+}
+
+#[test]
+fn harmonic_numbers_are_exact_or_right_to_rounding() {
+    verdicts("two-switch: nH(n) == 11/2 if n == 3", 0);
+    verdicts("two-switch: H(2n) - H(n + 24) == 1/65 + 1/66 + 1/67 + H(80) - H(67) if n == 40", 0);
+}
+
+#[test]
+fn a_name_before_a_bracket_is_no_product_unless_it_is_a_size() {
+    for claim in ["worst <= formula(n)", "worst(n, b) <= 9", "t_b (2n) > 1", "s(n+1) > 1", "worst > L(n)"] {
+        fails(&mut check(claim), 2, "is not a function");
+    }
+    verdicts("two-switch: 2n(n-1) == 2*n*(n-1) < formula*(n)", 0);
+}
+
+#[test]
+fn the_confidence_holds_for_all_points_together() {
+    let desk = super::Desk::new();
+    desk.run("sweep --protocol fast -n 5 -b 1000..1199 --scheduler bounded --out s", 0);
+    assert!(desk.results("s").iter().any(|row| row["ci_low"].parse::<f64>().unwrap() > 33.26));
+    desk.run("check s --claim mean<=33.26", 3);
+    desk.run("check s --claim mean<=36", 0);
+    desk.run("check s --claim mean<=31", 1);
+}

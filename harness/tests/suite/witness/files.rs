@@ -105,7 +105,7 @@ fn each_complaint_names_its_cause() {
         ("b: 2", "b: 3", "line 10: `checksum` does not match"),
         ("b: 2", "b: -2", "line 5: `b` needs a whole number"),
         ("b: 2", "b:", "`b` has no value"),
-        ("b: 2", "b: 1,000", "takes one word"),
+        ("b: 2", "b: 1,000", "this comma may"),
         ("\nn: 2", "\nn: 1", "must be 2 or more"),
         ("\nn: 2", "\nn: 99999999999", "from 0 to 1000000"),
         ("shows: run", "shows: luck", "must be `run`"),

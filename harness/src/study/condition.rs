@@ -1,0 +1,43 @@
+//! Conditions that pick points, such as `b >= 2n and n > 2`.
+
+use super::formula::{Disjunction, Fault, Span};
+use super::quantity::{QUANTITIES, Source};
+use crate::figures::Verdict;
+use crate::rows::Record;
+use std::ops::Range;
+
+/// Comparisons of n, b, L and the switches, joined by `and` and `or`.
+#[derive(Clone, Debug)]
+pub struct Condition(Disjunction);
+
+impl Condition {
+    /// Reads a condition. An error shows the place of the fault.
+    pub fn parse(text: &str) -> Result<Self, String> {
+        Self::within(text, 0..text.len()).map_err(|fault| fault.show(text))
+    }
+
+    pub(super) fn within(text: &str, part: Range<usize>) -> Result<Self, Fault> {
+        let condition = Disjunction::parse(text, part.clone(), &QUANTITIES.map(|quantity| quantity.name))?;
+        let mut used = QUANTITIES.iter().enumerate().filter(|&(index, _)| condition.uses(index));
+        match used.find(|(_, quantity)| quantity.source != Source::Point) {
+            Some((_, quantity)) => Err(Fault::new(
+                part,
+                format!(
+                    "a condition picks points by n, b, L and switches, and cannot use `{}`.",
+                    quantity.name
+                ),
+            )),
+            None => Ok(Self(condition)),
+        }
+    }
+
+    /// Whether it is true at the point of `row`. A comparison that has no value there is false.
+    pub fn admits(&self, row: &Record) -> bool {
+        self.verdict(row) == Verdict::Holds
+    }
+
+    /// Open if the row lacks something that the condition needs.
+    pub(super) fn verdict(&self, row: &Record) -> Verdict {
+        self.0.judge(&|index| -> Option<Span> { (QUANTITIES[index].value)(row) })
+    }
+}
