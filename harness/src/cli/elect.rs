@@ -48,7 +48,7 @@ pub(super) struct Args {
     /// Print a row for every process, in the order of the safe sequence, in place of the events
     #[arg(long)]
     processes: bool,
-    /// Draw the message sequence chart in this .svg or .png file
+    /// Draw the message sequence chart in this .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     diagram: Option<PathBuf>,
     /// Play a random safe scenario of this many processes

@@ -39,7 +39,7 @@ pub(super) struct Args {
     /// Print a row for each phase, beside the paper's formulas
     #[arg(long, conflicts_with_all = ["steps", "moves"])]
     phases: bool,
-    /// Draw a space-time diagram, as .svg or .png
+    /// Draw a space-time diagram, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE", group = "detail")]
     diagram: Option<PathBuf>,
     /// The steps to print or draw, both ends included: 500..900, 500.. or ..900 [default: all]

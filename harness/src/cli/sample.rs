@@ -113,7 +113,7 @@ pub(super) struct Args {
     /// Write each run's number and length to this CSV file
     #[arg(long, value_name = "FILE")]
     raw: Option<PathBuf>,
-    /// Draw the lengths, with the exact mean and the worst case, in this SVG or PNG file
+    /// Draw the lengths, with the exact mean and the worst case, in this .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     histogram: Option<PathBuf>,
     /// Make only the run with this number, counted from 1

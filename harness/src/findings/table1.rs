@@ -136,7 +136,7 @@ impl Line {
         let (how, steps) = self.printed.reconstruction;
         let mut note = format!(
             "The printed cost is {} that of the paper's formula.",
-            share_apart(printed, self.formula_cost())
+            share_apart(printed, self.formula_cost(), true)
         );
         if self.switches as f64 * steps(self.n as f64, self.b as f64) == printed {
             note +=
@@ -171,8 +171,8 @@ impl Line {
             (Verdict::Holds, Verdict::Holds) => return Some((Verdict::Holds, "is the printed one".into())),
             _ => return Some((Verdict::Open, "may be the printed one".into())),
         };
-        let least = if self.worst.is_exact() { "" } else { "at least " };
-        Some((Verdict::Violated, format!("is {least}{} the printed one", share_apart(nearest, steps))))
+        let share = share_apart(nearest, steps, self.worst.is_exact());
+        Some((Verdict::Violated, format!("is {share} the printed one")))
     }
 
     fn memory_note(&self) -> Option<String> {

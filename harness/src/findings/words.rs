@@ -16,10 +16,11 @@ pub(super) fn ends(worst: Worst, factor: u64) -> String {
     }
 }
 
-/// How `value` stands to `base`, as in "8.0% below". It rounds down, so "at least" may precede it.
-pub(super) fn share_apart(value: f64, base: f64) -> String {
-    let percent = (1000.0 * (value / base - 1.0).abs()).floor() / 10.0;
-    format!("{percent:.1}% {}", if value < base { "below" } else { "above" })
+/// How `value` stands to `base`, as in "8.0% below". "At least" rounds down, so as to stay true.
+pub(super) fn share_apart(value: f64, base: f64, is_exact: bool) -> String {
+    let tenths = 1000.0 * (value / base - 1.0).abs();
+    let (least, tenths) = if is_exact { ("", tenths.round()) } else { ("at least ", tenths.floor()) };
+    format!("{least}{:.1}% {}", tenths / 10.0, if value < base { "below" } else { "above" })
 }
 
 /// "2, 3 and 4".

@@ -1,9 +1,8 @@
 //! The lengths of sampled runs, with the exact mean and the worst case marked.
 
-use super::canvas::{Axis, Drawn, FONT, PALETTE, Picture, Scale};
+use super::canvas::{Area, Axis, Drawn, FONT, PALETTE, Picture, Scale};
 use super::table::number;
 use crate::figures::{Estimate, Expectation, Worst};
-use plotters::coord::Shift;
 use plotters::prelude::*;
 
 const MOST_BARS: u64 = 60;
@@ -93,23 +92,27 @@ impl Histogram<'_> {
 }
 
 impl Picture for Histogram<'_> {
+    fn title(&self) -> String {
+        format!("A histogram of {} in a run: {}", self.unit, self.title)
+    }
+
     fn size(&self) -> (u32, u32) {
         (860, if self.distant_worst_case().is_some() { 590 } else { 480 })
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B> {
-        let (head, body) = area.split_vertically(84 * scale);
-        let (main, strip) = body.split_vertically(396 * scale);
-        let at = |x: u32, y: u32| ((x * scale) as i32, (y * scale) as i32);
-        head.draw(&Text::new(self.title.as_str(), at(84, 12), (FONT, 20 * scale)))?;
-        head.draw(&Text::new(self.subtitle(), at(84, 38), (FONT, 14 * scale)))?;
+    fn draw(&self, area: &Area) -> Drawn {
+        let (head, body) = area.split_vertically(84);
+        let (main, strip) = body.split_vertically(396);
+        let at = |x: u32, y: u32| (x as i32, y as i32);
+        head.draw(&Text::new(self.title.as_str(), at(84, 12), (FONT, 20)))?;
+        head.draw(&Text::new(self.subtitle(), at(84, 38), (FONT, 14)))?;
 
         let mut marks = self.means();
         marks.extend(self.worst_case());
         let mut x = 84;
         for mark in &marks {
-            line(&head, at(x, 70), at(x + 22, 70), mark, scale)?;
-            head.draw(&Text::new(mark.label.as_str(), at(x + 28, 64), (FONT, 14 * scale)))?;
+            line(&head, at(x, 70), at(x + 22, 70), mark)?;
+            head.draw(&Text::new(mark.label.as_str(), at(x + 28, 64), (FONT, 14)))?;
             x += 44 + 7 * mark.label.chars().count() as u32;
         }
 
@@ -119,35 +122,32 @@ impl Picture for Histogram<'_> {
             let (from, to) = (self.estimate.min as f64, self.estimate.max as f64);
             let all_runs = [Bar { from, to, runs: 1.0 }];
             let caption = format!("{}: all sampled runs, and the worst case", self.unit);
-            panel(&strip, &all_runs, &[worst], Scale::FromZero, (&caption, None), scale)?;
+            panel(&strip, &all_runs, &[worst], Scale::FromZero, (&caption, None))?;
         }
-        panel(&main, &self.bars(), &marks, Scale::Linear, (&label, Some("runs")), scale)
+        panel(&main, &self.bars(), &marks, Scale::Linear, (&label, Some("runs")))
     }
 }
 
-fn panel<B: DrawingBackend>(
-    area: &DrawingArea<B, Shift>,
+fn panel(
+    area: &Area,
     bars: &[Bar],
     marks: &[Mark],
     along: Scale,
     (x_label, y_label): (&str, Option<&str>),
-    scale: u32,
-) -> Drawn<B> {
+) -> Drawn {
     let ends = bars.iter().map(|bar| (bar.from, bar.to)).chain(marks.iter().map(|mark| (mark.from, mark.to)));
     let x = Axis::over(ends.flat_map(|(from, to)| [from.floor(), to.ceil()]), along);
     let y = Axis::over(bars.iter().map(|bar| bar.runs), Scale::FromZero);
     let top = y.range().end;
     let mut chart = ChartBuilder::on(area)
-        .margin(6 * scale)
-        .margin_right(40 * scale)
-        .x_label_area_size(48 * scale)
-        .y_label_area_size(78 * scale)
+        .margin(6)
+        .margin_right(40)
+        .x_label_area_size(48)
+        .y_label_area_size(78)
         .build_cartesian_2d(x, y)?;
     let mut mesh = chart.configure_mesh();
-    mesh.disable_x_mesh().bold_line_style(BLACK.mix(0.1).stroke_width(scale)).x_desc(x_label);
-    mesh.axis_style(BLACK.stroke_width(scale))
-        .label_style((FONT, 14 * scale))
-        .set_all_tick_mark_size(5 * scale);
+    mesh.disable_x_mesh().bold_line_style(BLACK.mix(0.1).stroke_width(1)).x_desc(x_label);
+    mesh.axis_style(BLACK.stroke_width(1)).label_style((FONT, 14)).set_all_tick_mark_size(5);
     match y_label {
         Some(label) => mesh.y_desc(label).draw()?,
         None => mesh.disable_y_axis().disable_y_mesh().draw()?,
@@ -161,9 +161,7 @@ fn panel<B: DrawingBackend>(
     for bar in bars {
         let (from, to) = (place(bar.from, bar.runs), place(bar.to, 0.0));
         // However few its runs or narrow its range, a bar stays visible.
-        let least = scale as i32;
-        let corners =
-            [(from.0, from.1.min(to.1 - 2 * least)), ((to.0 - least).max(from.0 + 2 * least), to.1)];
+        let corners = [(from.0, from.1.min(to.1 - 2)), ((to.0 - 1).max(from.0 + 2), to.1)];
         area.draw(&Rectangle::new(corners, BARS.filled()))?;
     }
     for mark in marks {
@@ -172,23 +170,17 @@ fn panel<B: DrawingBackend>(
                 [place(mark.from, top), place(mark.to, 0.0)],
                 mark.colour.mix(0.2).filled(),
             ))?;
-            line(area, place(mark.to, top), place(mark.to, 0.0), mark, scale)?;
+            line(area, place(mark.to, top), place(mark.to, 0.0), mark)?;
         }
-        line(area, place(mark.from, top), place(mark.from, 0.0), mark, scale)?;
+        line(area, place(mark.from, top), place(mark.from, 0.0), mark)?;
     }
     Ok(())
 }
 
-fn line<B: DrawingBackend>(
-    area: &DrawingArea<B, Shift>,
-    from: (i32, i32),
-    to: (i32, i32),
-    mark: &Mark,
-    scale: u32,
-) -> Drawn<B> {
-    let style = mark.colour.stroke_width(2 * scale);
+fn line(area: &Area, from: (i32, i32), to: (i32, i32), mark: &Mark) -> Drawn {
+    let style = mark.colour.stroke_width(2);
     if mark.dashed {
-        area.draw(&plotters::element::DashedPathElement::new([from, to], 6 * scale, 5 * scale, style))
+        area.draw(&plotters::element::DashedPathElement::new([from, to], 6, 5, style))
     } else {
         area.draw(&PathElement::new([from, to], style))
     }

@@ -1,10 +1,9 @@
 //! A message sequence chart: a lane for each node, and a row for each delivery or event.
 
-use super::canvas::{Drawn, FONT, PALETTE, Picture};
+use super::canvas::{Area, Drawn, FONT, PALETTE, Picture};
 use super::table::number;
 use crate::network::scenario::{Action, Moment, Playback, Scenario};
 use conclave_protocols::messages::commission::Message;
-use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -147,45 +146,38 @@ fn row_y(row: usize) -> i32 {
     HEADER + ROW * (row as i32 + 1)
 }
 
-/// Draws in the chart's own lengths, whatever the scale.
-struct Pen<'a, B: DrawingBackend> {
-    area: &'a DrawingArea<B, Shift>,
-    scale: i32,
+struct Pen<'a, 'b> {
+    area: &'a Area<'b>,
 }
 
-impl<B: DrawingBackend> Pen<'_, B> {
-    fn at(&self, (x, y): (i32, i32)) -> (i32, i32) {
-        (x * self.scale, y * self.scale)
+impl Pen<'_, '_> {
+    fn line(&self, ends: [(i32, i32); 2], colour: RGBColor) -> Drawn {
+        self.area.draw(&PathElement::new(ends, colour))
     }
 
-    fn line(&self, ends: [(i32, i32); 2], colour: RGBColor) -> Drawn<B> {
-        self.area
-            .draw(&PathElement::new(ends.map(|end| self.at(end)), colour.stroke_width(self.scale as u32)))
+    fn text(&self, text: &str, at: (i32, i32), side: HPos, colour: RGBColor) -> Drawn {
+        let style = (FONT, 14).into_font().color(&colour).pos(Pos::new(side, VPos::Bottom));
+        self.area.draw_text(text, &style, at)
     }
 
-    fn text(&self, text: &str, at: (i32, i32), side: HPos, colour: RGBColor) -> Drawn<B> {
-        let style = (FONT, 14 * self.scale).into_font().color(&colour).pos(Pos::new(side, VPos::Bottom));
-        self.area.draw_text(text, &style, self.at(at))
-    }
-
-    fn cross(&self, (x, y): (i32, i32), colour: RGBColor) -> Drawn<B> {
+    fn cross(&self, (x, y): (i32, i32), colour: RGBColor) -> Drawn {
         self.line([(x - 5, y - 5), (x + 5, y + 5)], colour)?;
         self.line([(x - 5, y + 5), (x + 5, y - 5)], colour)
     }
 
-    fn arrow(&self, [from, to]: [i32; 2], y: i32, lost: bool, colour: RGBColor) -> Drawn<B> {
+    fn arrow(&self, [from, to]: [i32; 2], y: i32, lost: bool, colour: RGBColor) -> Drawn {
         self.line([(from, y), (to, y)], colour)?;
         if lost {
             return self.cross((to, y), colour);
         }
         let back = to + 9 * (from - to).signum();
-        self.area.draw(&Polygon::new([(to, y), (back, y - 4), (back, y + 4)].map(|at| self.at(at)), colour))
+        self.area.draw(&Polygon::new([(to, y), (back, y - 4), (back, y + 4)], colour))
     }
 }
 
 impl SequenceChart {
     /// A lifeline is solid while its process is live, and dotted while it is down.
-    fn draw_lifelines<B: DrawingBackend>(&self, pen: &Pen<B>) -> Drawn<B> {
+    fn draw_lifelines(&self, pen: &Pen) -> Drawn {
         let bottom = row_y(self.rows.len());
         pen.text("Commission", (COMMISSION_X, HEADER - 22), HPos::Center, BLACK)?;
         pen.line([(COMMISSION_X, HEADER), (COMMISSION_X, bottom)], RULE)?;
@@ -211,17 +203,21 @@ impl SequenceChart {
 }
 
 impl Picture for SequenceChart {
+    fn title(&self) -> String {
+        format!("A message sequence chart. {}", self.footer)
+    }
+
     fn size(&self) -> (u32, u32) {
         let width = (lane_x(self.lanes.len()) - LANE / 2 + MARGIN).max(480);
         (width as u32, (row_y(self.rows.len() + 1) + MARGIN) as u32)
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B> {
-        let pen = Pen { area, scale: scale as i32 };
+    fn draw(&self, area: &Area) -> Drawn {
+        let pen = Pen { area };
         let rows = || self.rows.iter().enumerate().map(|(index, (row, alike))| (row_y(index), row, *alike));
         for (y, ..) in rows().filter(|(_, row, _)| matches!(row, Row::Event { .. })) {
             let corners = [(MARGIN, y - 13), (self.size().0 as i32 - MARGIN, y + 5)];
-            area.draw(&Rectangle::new(corners.map(|corner| pen.at(corner)), BAND.filled()))?;
+            area.draw(&Rectangle::new(corners, BAND.filled()))?;
         }
         self.draw_lifelines(&pen)?;
         for (y, row, alike) in rows() {
@@ -229,7 +225,7 @@ impl Picture for SequenceChart {
                 Row::Event { ref label, turns } => {
                     pen.text(label, (COMMISSION_X + 14, y + 2), HPos::Left, BLACK)?;
                     match turns.map(|(lane, live)| ((lane_x(lane), y - 4), live)) {
-                        Some((at, true)) => area.draw(&Circle::new(pen.at(at), 5 * scale, BLACK.filled()))?,
+                        Some((at, true)) => area.draw(&Circle::new(at, 5, BLACK.filled()))?,
                         Some((at, false)) => pen.cross(at, BLACK)?,
                         None => {}
                     }

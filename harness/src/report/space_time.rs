@@ -1,9 +1,8 @@
 //! A run as a space-time diagram: steps from left to right, and a lane for each cardinal.
 
-use super::canvas::{Drawn, PALETTE, Picture, font, text_width};
+use super::canvas::{Area, Drawn, PALETTE, Picture, font, text_width};
 use super::table::number;
 use crate::witness::{Cell, Grid};
-use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use std::ops::Range;
@@ -40,6 +39,7 @@ enum Shape {
 
 /// The diagram of one range of steps.
 pub(crate) struct SpaceTime {
+    title: String,
     shapes: Vec<Shape>,
     width: i32,
     /// Rows are laid out from the top, and the next begins here.
@@ -55,7 +55,14 @@ impl SpaceTime {
         let column = (PLOT_WIDTH / grid.columns.len().max(1) as i32).clamp(1, CELL);
         let lane = (PLOT_HEIGHT / grid.lanes as i32).clamp(2, CELL);
         // The switches before the first step get a cell of their own.
-        let mut diagram = Self { shapes: Vec::new(), width: 0, y: MARGIN, column, left: LEFT + CELL + 3 };
+        let mut diagram = Self {
+            title: title.into(),
+            shapes: Vec::new(),
+            width: 0,
+            y: MARGIN,
+            column,
+            left: LEFT + CELL + 3,
+        };
         diagram.width = diagram.x(grid.columns.len()) + MARGIN;
         diagram.text((MARGIN, diagram.y + ROW / 2), title, 15, HPos::Left);
         diagram.y += ROW + 10;
@@ -234,21 +241,22 @@ impl SpaceTime {
 }
 
 impl Picture for SpaceTime {
+    fn title(&self) -> String {
+        format!("A space-time diagram: {}", self.title)
+    }
+
     fn size(&self) -> (u32, u32) {
         (self.width as u32, (self.y + MARGIN) as u32)
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B> {
-        let at = |&(x, y): &Point| (x * scale as i32, y * scale as i32);
-        let style = |size: u32, anchor| font(size * scale).color(&BLACK).pos(Pos::new(anchor, VPos::Center));
+    fn draw(&self, area: &Area) -> Drawn {
+        let style = |size: u32, anchor| font(size).color(&BLACK).pos(Pos::new(anchor, VPos::Center));
         self.shapes.iter().try_for_each(|shape| match shape {
-            Shape::Bar(from, to, colour) => area.draw(&Rectangle::new([at(from), at(to)], colour.filled())),
-            Shape::Dot(centre, radius, colour) => {
-                area.draw(&Circle::new(at(centre), radius * scale as i32, colour.filled()))
-            }
-            Shape::Text(point, text, size, anchor) => area.draw_text(text, &style(*size, *anchor), at(point)),
+            Shape::Bar(from, to, colour) => area.draw(&Rectangle::new([*from, *to], colour.filled())),
+            Shape::Dot(centre, radius, colour) => area.draw(&Circle::new(*centre, *radius, colour.filled())),
+            Shape::Text(point, text, size, anchor) => area.draw_text(text, &style(*size, *anchor), *point),
             Shape::Upright(point, text) => {
-                area.draw_text(text, &style(SMALL, HPos::Left).transform(FontTransform::Rotate270), at(point))
+                area.draw_text(text, &style(SMALL, HPos::Left).transform(FontTransform::Rotate270), *point)
             }
         })
     }

@@ -1,9 +1,11 @@
-//! Draws a picture once, as SVG or PNG, with a font that is built in.
+//! Draws a picture once, as SVG, from which its PNG and PDF are made. The one font is built in.
 
 mod axis;
-mod raster;
+mod convert;
+mod markup;
 
 pub(crate) use axis::{Axis, Scale};
+pub(crate) use convert::png;
 
 use crate::error::usage;
 use crate::{Error, Result};
@@ -26,16 +28,33 @@ pub(crate) const PALETTE: [RGBColor; 8] = [
     RGBColor(240, 228, 66),
 ];
 
-/// The result of drawing on a backend.
-pub(crate) type Drawn<B> = Result<(), DrawingAreaErrorKind<<B as DrawingBackend>::ErrorType>>;
+/// What pictures are drawn on.
+pub(crate) type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+/// The result of drawing.
+pub(crate) type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
 
 /// Something that can be drawn.
 pub(crate) trait Picture {
-    /// Its width and height at scale 1.
+    /// The area's units in a pixel. Coordinates are whole, so slanted lines need several to look straight.
+    const GRAIN: u32 = 1;
+
+    /// What a screen reader says in its place.
+    fn title(&self) -> String;
+
+    /// Its width and height in pixels, of which an inch has 96.
     fn size(&self) -> (u32, u32);
 
-    /// Draws on a white `area`, with every length multiplied by `scale`.
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B>;
+    /// Draws on a white `area`.
+    fn draw(&self, area: &Area) -> Drawn;
+}
+
+/// The kinds of file that a picture can be saved as.
+#[derive(Clone, Copy)]
+pub(crate) enum Format {
+    Svg,
+    Png,
+    Pdf,
 }
 
 /// The one font, at this size.
@@ -54,53 +73,36 @@ pub(crate) fn text_width(text: &str, size: u32) -> u32 {
 }
 
 /// The picture as SVG.
-pub(crate) fn svg(picture: &impl Picture) -> Result<String> {
-    let mut text = String::new();
-    paint(picture, SVGBackend::with_string(&mut text, picture.size()), 1)?;
-    // Attributes that only repeat SVG's defaults are a quarter of the file.
-    Ok(text
-        .replace(" opacity=\"1\"", "")
-        .replace(" stroke-width=\"1\"", "")
-        .replace(&format!("font-family=\"{FONT}\""), &format!("font-family=\"{FONT},Verdana,sans-serif\"")))
+pub(crate) fn svg<P: Picture>(picture: &P) -> Result<String> {
+    // Pictures may ask for the font by its name, so it must be registered by now.
+    font(1);
+    let (mut drawing, (width, height)) = (String::new(), picture.size());
+    let units = (width * P::GRAIN, height * P::GRAIN);
+    let area = SVGBackend::with_string(&mut drawing, units).into_drawing_area();
+    area.fill(&WHITE).and_then(|()| picture.draw(&area)).and_then(|()| area.present()).map_err(undrawable)?;
+    drop(area);
+    Ok(markup::document(&drawing, &picture.title(), (width, height), units))
 }
 
-/// The picture as PNG, at twice its size.
-pub(crate) fn png(picture: &impl Picture) -> Result<Vec<u8>> {
-    let (width, height) = (2 * picture.size().0, 2 * picture.size().1);
-    let mut pixels = vec![0; 3 * width as usize * height as usize];
-    paint(picture, raster::Raster::new(&mut pixels, (width, height)), 2)?;
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    // Drawings are mostly flat colour, which needs no filter. This takes half the default's time.
-    encoder.set_deflate_compression(png::DeflateCompression::Level(3));
-    encoder.set_filter(png::Filter::NoFilter);
-    encoder.write_header().and_then(|mut writer| writer.write_image_data(&pixels)).map_err(undrawable)?;
-    Ok(bytes)
-}
-
-/// Refuses a file name that ends in neither `.svg` nor `.png`. Returns whether it is SVG.
-pub(crate) fn check_name(path: &Path) -> Result<bool> {
-    match path.extension().map(|ending| ending.to_ascii_lowercase()) {
-        Some(ending) if ending == "svg" || ending == "png" => Ok(ending == "svg"),
-        _ => Err(usage!("cannot draw {}: the name must end in .svg or .png.", path.display())),
+/// The format that a file's name ends in. Any other name is refused.
+pub(crate) fn check_name(path: &Path) -> Result<Format> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("svg") => Ok(Format::Svg),
+        Some("png") => Ok(Format::Png),
+        Some("pdf") => Ok(Format::Pdf),
+        _ => Err(usage!("cannot draw {}: the name must end in .svg, .png or .pdf.", path.display())),
     }
 }
 
 /// Writes the picture in the format that the file's name ends in.
 pub(crate) fn save(picture: &impl Picture, path: &Path) -> Result<()> {
-    let bytes = if check_name(path)? { svg(picture)?.into_bytes() } else { png(picture)? };
+    let svg = svg(picture)?;
+    let bytes = match check_name(path)? {
+        Format::Svg => svg.into_bytes(),
+        Format::Png => png(&svg)?,
+        Format::Pdf => convert::pdf(&svg)?,
+    };
     crate::output::write(path, &bytes)
-}
-
-fn paint<B: DrawingBackend>(picture: &impl Picture, backend: B, scale: u32) -> Result<()> {
-    // Pictures may ask for the font by its name, so it must be registered by now.
-    font(1);
-    let area = backend.into_drawing_area();
-    area.fill(&WHITE)
-        .and_then(|()| picture.draw(&area, scale))
-        .and_then(|()| area.present())
-        .map_err(undrawable)
 }
 
 fn undrawable(cause: impl std::fmt::Display) -> Error {

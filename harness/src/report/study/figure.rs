@@ -1,8 +1,7 @@
 //! A figure's layout: a title, a grid of panels and, below them, one legend.
 
 use super::marks::{Doubt, GREY, Marker, Pen, Series, Stroke, Style};
-use crate::report::canvas::{Axis, Drawn, Picture, Scale, font, text_width};
-use plotters::coord::Shift;
+use crate::report::canvas::{Area, Axis, Drawn, Picture, Scale, font, text_width};
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
@@ -57,7 +56,7 @@ impl Panel {
         Self { title, x, y, series, blocks: Vec::new() }
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, pen: &Pen<B>) -> Drawn<B> {
+    fn draw(&self, area: &Area, pen: &Pen) -> Drawn {
         let widest =
             |axis: &Axis| axis.labels().map(|label| text_width(label, TICK_SIZE)).fold(36, u32::max) as i32;
         let (left, right) = (widest(&self.y.1) + 32, widest(&self.x.1) / 2 + 4);
@@ -193,7 +192,7 @@ impl Figure {
         lines
     }
 
-    fn draw_legend<B: DrawingBackend>(&self, pen: &Pen<B>) -> Drawn<B> {
+    fn draw_legend(&self, pen: &Pen) -> Drawn {
         for (index, line) in self.legend_lines().into_iter().enumerate() {
             let y = pen.px(self.legend_top() + LEGEND_LINE * index as i32 + LEGEND_LINE / 2 + 4);
             let mut left =
@@ -219,12 +218,18 @@ impl Figure {
 }
 
 impl Picture for Figure {
+    const GRAIN: u32 = 4;
+
+    fn title(&self) -> String {
+        self.title.clone()
+    }
+
     fn size(&self) -> (u32, u32) {
         (self.width(), (self.legend_top() + LEGEND_LINE * self.legend_lines().len() as i32 + MARGIN) as u32)
     }
 
-    fn draw<B: DrawingBackend>(&self, area: &DrawingArea<B, Shift>, scale: u32) -> Drawn<B> {
-        let pen = Pen { area, scale };
+    fn draw(&self, area: &Area) -> Drawn {
+        let pen = Pen { area, scale: Self::GRAIN };
         let (width, height) = (self.panel_size.0 as i32, self.panel_size.1 as i32);
         let middle = self.width() as i32 / 2;
         pen.text(&self.title, (pen.px(middle), pen.px(22)), TITLE_SIZE, HPos::Center, BLACK)?;
@@ -238,8 +243,8 @@ impl Picture for Figure {
     }
 }
 
-impl<B: DrawingBackend> Pen<'_, B> {
-    fn text(&self, text: &str, at: (i32, i32), size: u32, side: HPos, ink: RGBColor) -> Drawn<B> {
+impl Pen<'_, '_> {
+    fn text(&self, text: &str, at: (i32, i32), size: u32, side: HPos, ink: RGBColor) -> Drawn {
         let style = font(size * self.scale).color(&ink).pos(Pos::new(side, VPos::Center));
         self.area.draw_text(text, &style, at)
     }

@@ -1,8 +1,7 @@
 //! Curves, markers and error bars, and how each is drawn.
 
 use crate::figures::{Estimate, Worst};
-use crate::report::canvas::{Drawn, PALETTE};
-use plotters::coord::Shift;
+use crate::report::canvas::{Area, Drawn, PALETTE};
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 
@@ -136,19 +135,19 @@ impl Series {
 }
 
 /// Draws marks at pixels of a whole picture.
-pub(super) struct Pen<'a, B: DrawingBackend> {
-    pub(super) area: &'a DrawingArea<B, Shift>,
+pub(super) struct Pen<'a, 'b> {
+    pub(super) area: &'a Area<'b>,
     pub(super) scale: u32,
 }
 
-impl<B: DrawingBackend> Pen<'_, B> {
+impl Pen<'_, '_> {
     /// A length at scale 1, in pixels.
     pub(super) fn px(&self, length: i32) -> i32 {
         length * self.scale as i32
     }
 
     /// Draws a series, whose values `place` turns into pixels.
-    pub(super) fn series(&self, series: &Series, place: &dyn Fn(f64, f64) -> Pixel) -> Drawn<B> {
+    pub(super) fn series(&self, series: &Series, place: &dyn Fn(f64, f64) -> Pixel) -> Drawn {
         let Style(colour, stroke, mut marker) = series.style;
         let edge = |y: fn(&Point) -> f64| thinned(series.points.iter().map(|point| place(point.x, y(point))));
         let path = edge(|point| point.y);
@@ -176,7 +175,7 @@ impl<B: DrawingBackend> Pen<'_, B> {
     }
 
     /// Draws a marker, and a bar between two heights if they differ.
-    pub(super) fn point(&self, (x, y): Pixel, bar: (i32, i32), doubt: Doubt, style: Style) -> Drawn<B> {
+    pub(super) fn point(&self, (x, y): Pixel, bar: (i32, i32), doubt: Doubt, style: Style) -> Drawn {
         let Style(colour, stroke, marker) = style;
         let around = |offsets: &[Pixel], y| -> Vec<Pixel> {
             offsets.iter().map(|&(dx, dy)| (x + self.px(dx), y + self.px(dy))).collect()
@@ -212,7 +211,7 @@ impl<B: DrawingBackend> Pen<'_, B> {
         self.stroke(&around(corners, y), colour, Stroke::Thin)
     }
 
-    pub(super) fn stroke(&self, path: &[Pixel], colour: RGBColor, stroke: Stroke) -> Drawn<B> {
+    pub(super) fn stroke(&self, path: &[Pixel], colour: RGBColor, stroke: Stroke) -> Drawn {
         let line = |width: u32| colour.stroke_width(width * self.scale);
         let dashes = |dash, gap| DashedPathElement::new(path.to_vec(), self.px(dash), self.px(gap), line(2));
         match stroke {

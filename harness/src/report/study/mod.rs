@@ -89,8 +89,9 @@ struct Plot {
 ///
 /// Plots that belong to the page which it replaces, and that the new page lacks, are removed.
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
-    let draw =
-        |(file, figure)| Ok(Plot { file, svg: canvas::svg(&figure)?, png: canvas::png(&figure)?, figure });
+    let draw = |(file, figure)| {
+        canvas::svg(&figure).and_then(|svg| Ok(Plot { file, png: canvas::png(&svg)?, svg, figure }))
+    };
     let plots: Vec<Plot> = figures(&report.records).map(draw).collect::<Result<_>>()?;
     let save = |file: &str, ending: &str, bytes: &[u8]| {
         output::write(&folder.join(format!("{file}.{ending}")), bytes)

@@ -55,7 +55,7 @@ fn a_saved_scenario_plays_alike_and_is_never_replaced() {
         2,
         "× 1000 resources is above the limit of 10000000",
     );
-    fails(&mut elect("mine.toml --diagram chart.pdf", &folder), 2, ".svg or .png");
+    fails(&mut elect("mine.toml --diagram chart.gif", &folder), 2, ".svg, .png or .pdf");
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn bad_input_is_refused_with_its_cure() {
         ("fast -n 3 --intentions 0,1", "3 are needed"),
         ("fast -n 3 --intentions 0,1,3", "go from 0 to 2"),
         ("two-switch -n 3 --switches 0,x", "whole numbers"),
-        ("fast -n 3 --histogram h.pdf", ".svg or .png"),
+        ("fast -n 3 --histogram h.gif", ".svg, .png or .pdf"),
         ("fast -n 3 --raw no/such/folder.csv", "cannot write"),
         ("fast -n 3 --raw same --witness same", "named twice"),
         ("coin-repeat -n 3 --intentions 0,0,0", "passes messages"),

@@ -107,7 +107,7 @@ fn bad_flags_name_their_cure() {
         ("--steps --range 28..", "has 27 steps"),
         ("--steps --range x", "500..900"),
         ("--range 1..5", "--diagram"),
-        ("--diagram run.gif", ".svg or .png"),
+        ("--diagram run.gif", ".svg, .png or .pdf"),
     ] {
         fails(&mut saved.replay(flags), 2, words);
     }
