@@ -48,7 +48,7 @@ pub(super) struct Args {
     /// Print a row for every process, in the order of the safe sequence, in place of the events
     #[arg(long)]
     processes: bool,
-    /// Draw the message sequence chart in this .svg or .png file
+    /// Draw the message sequence chart in this .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     diagram: Option<PathBuf>,
     /// Play a random safe scenario of this many processes
@@ -68,7 +68,7 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     if let Some(path) = &args.diagram {
         canvas::check_name(path)?;
-        output::check_writable(path)?;
+        output::guard(path, output::PICTURE)?;
         if [&args.save, &args.scenario].contains(&&args.diagram) {
             return Err(usage!("--diagram would replace the scenario {}. Use another name.", path.display()));
         }
@@ -112,11 +112,7 @@ fn obtain(args: &Args, context: &Context) -> Result<Scenario> {
         return Scenario::load(path);
     }
     if let Some(path) = &args.save {
-        output::check_writable(path)?;
-        // What is there may well be a scenario that somebody typed.
-        if path.exists() {
-            return Err(usage!("--save {} exists. Remove it, or use another name.", path.display()));
-        }
+        output::guard(path, output::NEW)?;
     }
     let shape =
         Shape { processes: args.generate.unwrap_or(0), resources: args.resources, events: args.events };

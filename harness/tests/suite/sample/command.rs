@@ -27,7 +27,7 @@ fn rows_name_the_scheduler_and_the_unit() {
     let row = &rows(&mut conclave("sample fast -n 3 -b 4 --runs 1"), 0)[0];
     assert!(row["scheduler"] == "bounded" && row["b"] == 4 && row["unit"] == "steps" && row["sd"].is_null());
     let row = &rows(&mut conclave("sample commission -n 6"), 0)[0];
-    assert!(row["unit"] == "messages" && row["b"].is_null() && row["max"] == 12 && row["rounds"].is_number());
+    assert!(row["unit"] == "messages" && row["b"].is_null() && row["max"] == 12 && row["rounds"].is_null());
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn bad_input_is_refused_with_its_cure() {
         ("fast -n 3 --intentions 0,1", "3 are needed"),
         ("fast -n 3 --intentions 0,1,3", "go from 0 to 2"),
         ("two-switch -n 3 --switches 0,x", "whole numbers"),
-        ("fast -n 3 --histogram h.pdf", ".svg or .png"),
+        ("fast -n 3 --histogram h.gif", ".svg, .png or .pdf"),
         ("fast -n 3 --raw no/such/folder.csv", "cannot write"),
         ("fast -n 3 --raw same --witness same", "named twice"),
         ("coin-repeat -n 3 --intentions 0,0,0", "passes messages"),
