@@ -77,6 +77,8 @@ pub(crate) enum Sight {
     Tagging,
     /// They are equal if they have the same tag.
     Tracing,
+    /// They equal any payload, erased or not.
+    Doubting,
 }
 
 thread_local! {
@@ -125,4 +127,10 @@ pub fn tagged<T: Clone>(value: &T) -> T {
 /// Whether `after`, once a copy of the [`tagged`] `before`, equals it whatever its erased payloads hold.
 pub fn is_untouched<T: Eq>(before: &T, after: &T) -> bool {
     seeing(Sight::Tracing, || before == after)
+}
+
+/// Whether two values are equal for some contents of their erased payloads, as far as can be told.
+#[inline]
+pub fn may_be_equal<T: Eq>(one: &T, other: &T) -> bool {
+    seeing(Sight::Doubting, || one == other)
 }

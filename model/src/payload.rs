@@ -104,7 +104,7 @@ impl<T: PartialEq> PartialEq for Payload<T> {
             (&Content::Erased(ours), &Content::Erased(theirs)) => {
                 SIGHT.get() != Sight::Tracing || (ours == theirs && ours != 0)
             }
-            _ => false,
+            _ => SIGHT.get() == Sight::Doubting,
         }
     }
 }

@@ -60,7 +60,7 @@ pub struct Reductions {
 pub struct Gaps {
     /// An erased payload was read, so some moves may be ones that no real run makes.
     pub reads: bool,
-    /// A visit that seems to change nothing may change a payload.
+    /// Whether some visit changes anything depends on erased payloads.
     pub hidden_moves: bool,
     /// A bit for each condition that looks at erased payloads, and so is not judged.
     pub unjudged: u64,

@@ -157,6 +157,8 @@ impl<'a, P: Protocol> Table<'a, P> {
         let first = run(before.clone())?;
         let keeps = (first.0.memory.0 == before.0, first.0.memory.1 == before.1);
         let tagged = (keeps == (true, true)).then(|| host::tagged(&before));
+        // A known payload in place of an erased one may be the same value.
+        self.gaps.hidden_moves |= tagged.is_none() && host::may_be_equal(&first.0.memory, &before);
         let second = run(tagged.clone().unwrap_or(before))?;
         if first != second {
             return Err(Tape::two_results());

@@ -1,0 +1,5 @@
+//! The engine against naive searches over real states.
+
+mod graph;
+mod naive;
+mod random;
