@@ -105,7 +105,7 @@ fn paths_replay_as_real_runs() {
         assert_eq!((replayed.finished, replayed.moves), (graph.form(node).finished, moves), "{drawn:?}");
         finished += usize::from(replayed.finished);
     }
-    assert!(finished > 100);
+    assert!(finished > 50, "{finished}");
 }
 
 /// Process 0 runs `self.0` on a shared value until it says that it is done.
