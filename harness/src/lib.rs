@@ -10,6 +10,7 @@ pub mod findings;
 pub mod graph;
 mod input;
 mod interner;
+mod ledger;
 mod measure;
 pub mod network;
 mod output;

@@ -14,7 +14,7 @@ static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 /// Whether `--force` was given.
 static FORCE: AtomicBool = AtomicBool::new(false);
 /// A file's kind shows within this many bytes.
-const HEAD: u64 = 1 << 16;
+const HEAD: u64 = 1 << 22;
 
 /// What a file that the user names is to hold. It may replace only an empty file or one of its own kind.
 #[derive(Clone, Copy)]
@@ -39,8 +39,10 @@ pub(crate) const PICTURE: Kind = Kind {
     name: "a picture",
     begins: |head| {
         let is_svg = head.starts_with("<svg") || (head.starts_with("<?xml") && head.contains("<svg"));
-        // A PDF may well be a paper, so only one that names its maker counts.
-        is_svg || head.starts_with("\u{fffd}PNG") || (head.starts_with("%PDF") && head.contains("svg2pdf"))
+        // A PDF may well be a paper, which may even include one of these pictures.
+        let is_pdf =
+            head.starts_with("%PDF") && head.contains("/Producer (svg2pdf)") && !head.contains("TeX");
+        is_svg || is_pdf || head.starts_with("\u{fffd}PNG")
     },
 };
 

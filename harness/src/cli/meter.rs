@@ -1,6 +1,7 @@
 //! Progress on standard error, for work that takes over a second.
 
 use crate::Progress;
+use crate::progress::in_words;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -10,6 +11,11 @@ const QUIET: Duration = Duration::from_secs(1);
 const REDRAW: Duration = Duration::from_millis(100);
 /// A log file gets a line now and then in place of a bar.
 const LOG_EVERY: Duration = Duration::from_secs(5);
+/// The pace is judged after this many seconds, and the user is told if more than `LONG` are left.
+const JUDGE_AFTER: f64 = 2.0;
+const LONG: f64 = 45.0;
+/// A forecast is given again once it has grown by this factor.
+const REVISE: f64 = 3.0;
 
 /// A thread of its own draws the latest news, so that work which sends none for a while still shows.
 pub(super) struct Meter(Arc<Mutex<Display>>);
@@ -18,6 +24,11 @@ pub(super) struct Meter(Arc<Mutex<Display>>);
 struct Display {
     text: String,
     count: Option<(u64, u64)>,
+    /// When the work that is being counted began.
+    since: Option<Instant>,
+    /// The seconds last forecast.
+    forecast: f64,
+    logged: Option<Instant>,
     bar: Option<ProgressBar>,
     /// Results are being printed, so nothing is drawn until there is news again.
     paused: bool,
@@ -34,7 +45,7 @@ impl Meter {
             while let Some(display) = watched.upgrade() {
                 lock(&display).draw(on_terminal, began.elapsed());
                 drop(display);
-                std::thread::sleep(if on_terminal { REDRAW } else { LOG_EVERY });
+                std::thread::sleep(REDRAW);
             }
         });
         Self(display)
@@ -49,10 +60,7 @@ impl Meter {
     }
 
     pub(super) fn line(&self, text: &str) {
-        match &lock(&self.0).bar {
-            Some(bar) => bar.suspend(|| say(text)),
-            None => say(text),
-        }
+        lock(&self.0).line(text);
     }
 }
 
@@ -70,11 +78,15 @@ impl Progress for Meter {
     fn status(&self, text: &str) {
         let mut display = lock(&self.0);
         text.clone_into(&mut display.text);
+        if display.count.is_none() {
+            display.since = Some(Instant::now());
+        }
         display.paused = false;
     }
 
     fn advance(&self, done: u64, total: u64) {
         let mut display = lock(&self.0);
+        display.since = display.since.or_else(|| Some(Instant::now())).filter(|_| done < total);
         (display.count, display.paused) = ((done < total).then_some((done, total)), false);
     }
 
@@ -84,13 +96,41 @@ impl Progress for Meter {
 }
 
 impl Display {
+    fn line(&self, text: &str) {
+        match &self.bar {
+            Some(bar) => bar.suspend(|| say(text)),
+            None => say(text),
+        }
+    }
+
+    /// How long the counted work will take, after `elapsed` seconds of it, if that is news.
+    fn news_of_pace(&mut self, elapsed: f64) -> Option<String> {
+        let (done, total) = self.count.filter(|_| elapsed >= JUDGE_AFTER)?;
+        // With nothing finished, every thread may be about to finish something.
+        let (units, how) =
+            if done == 0 { (rayon::current_num_threads() as u64, "at least") } else { (done, "about") };
+        let seconds = elapsed * total as f64 / units as f64;
+        (seconds - elapsed > LONG && seconds > REVISE * self.forecast).then(|| {
+            self.forecast = seconds;
+            format!("note: at this pace, this takes {how} {}.", in_words(seconds))
+        })
+    }
+
     fn draw(&mut self, on_terminal: bool, elapsed: Duration) {
         if self.paused {
             return;
         }
+        if let Some(news) = self.since.and_then(|since| self.news_of_pace(since.elapsed().as_secs_f64())) {
+            self.line(&news);
+        }
         let seconds = format!("{} s", elapsed.as_secs());
         if !on_terminal {
-            let count = self.count.map_or(String::new(), |(done, total)| format!("[{done}/{total}] "));
+            if self.logged.is_some_and(|logged| logged.elapsed() < LOG_EVERY) {
+                return;
+            }
+            self.logged = Some(Instant::now());
+            let share = |(done, total)| format!("[{}%] ", u128::from(done) * 100 / u128::from(total));
+            let count = self.count.map_or(String::new(), share);
             return say(format!("working, {seconds}: {count}{}", self.text).trim_end_matches([' ', ':']));
         }
         let bar = self.bar.get_or_insert_with(ProgressBar::no_length);
@@ -98,7 +138,7 @@ impl Display {
             Some((done, total)) => {
                 bar.set_length(total);
                 bar.set_position(done);
-                "{spinner} {prefix} [{bar:24}] {pos}/{len} {wide_msg}"
+                "{spinner} {prefix} [{bar:24}] {percent}% {wide_msg}"
             }
             None => "{spinner} {prefix} {wide_msg}",
         };
@@ -112,4 +152,22 @@ impl Display {
 /// Unlike `eprintln!`, this survives a closed standard error.
 fn say(text: &str) {
     let _ = writeln!(io::stderr(), "{text}");
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_work_is_forecast_once_and_again_if_it_slows() {
+        let mut display = Display::default();
+        let mut after = |seconds, done| {
+            display.count = Some((done, 1000));
+            display.news_of_pace(seconds).unwrap_or_default()
+        };
+        assert_eq!([after(1.0, 1), after(3.0, 500)], ["", ""]);
+        assert!(after(3.0, 10).ends_with("about 5 minutes."));
+        assert_eq!(after(6.0, 15), "");
+        assert!(after(200.0, 20).ends_with("about 3 hours."));
+    }
 }

@@ -3,8 +3,9 @@
 use super::report::conclude;
 use super::{Context, Status};
 use crate::Result;
-use crate::study::{self, Folder, Overrides, Plan, Shard};
+use crate::study::{self, Folder, Options, Overrides, Plan, Shard};
 use std::path::PathBuf;
+use std::time::Duration;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -33,9 +34,22 @@ pub(super) struct Args {
     /// Measure only part I of N, counting from 1. `report` merges the parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// Measure again any stored rows that come from other settings or from a changed protocol
+    /// Measure again any stored rows that come from other settings or from a changed protocol, and let
+    /// the claims given take the place of the folder's
     #[arg(long)]
     replace: bool,
+    /// Give up on a point after this long, such as 90s, 10m or 2h. The next sweep tries it again
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    time_limit: Option<Duration>,
+}
+
+fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+    let units =
+        [("", 1.0), ("ms", 0.001), ("s", 1.0), ("m", 60.0), ("min", 60.0), ("h", 3600.0), ("d", 86_400.0)];
+    let seconds = number.trim().parse::<f64>().ok().zip(units.iter().find(|known| known.0 == unit.trim()));
+    let time = seconds.and_then(|(number, (_, length))| Duration::try_from_secs_f64(number * length).ok());
+    time.filter(|time| !time.is_zero()).ok_or("write a time above 0, such as 90s, 10m or 2h")
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
@@ -43,11 +57,19 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let file = args.study.map(|path| Overrides::read(&path, catalog)).transpose()?.unwrap_or_default();
     let plan = Plan::new(&args.flags.study(file, catalog)?, catalog)?;
     let folder = Folder::open(&args.out, progress)?;
-    let results = study::sweep(&plan, args.shard, args.replace, folder, catalog, progress)?;
-    if let (Some(shard), others @ 1..) = (args.shard, results.missing.len()) {
+    let options = Options { shard: args.shard, replace: args.replace, time_limit: args.time_limit };
+    let (results, given_up) = study::sweep(plan, options, folder, catalog, progress)?;
+    let others = results.missing.iter().filter(|point| given_up.binary_search(point).is_err()).count();
+    if let (Some(shard), 1..) = (args.shard, others) {
         context.note(&format!(
             "shard {shard} is done. Rows left to other shards: {others}. `report` merges them."
         ));
     }
-    conclude(&results, &args.out, context)
+    let status = conclude(&results, &args.out, context)?;
+    let Some(first) = given_up.first() else { return Ok(status) };
+    context.note(&format!(
+        "rows that reached --time-limit: {}. The first is {first}. The next sweep tries them again.",
+        given_up.len()
+    ));
+    Ok(if status == Status::Done { Status::Undecided } else { status })
 }

@@ -38,7 +38,7 @@ A worst case is exact, or a bracket from a real run to a proved ceiling. A sampl
 /// It replaces its own earlier output, and refuses a folder in which it would replace anything else.
 pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Result<Table> {
     check_folder(path)?;
-    let folder = Folder::open(path, progress)?;
+    let mut folder = Folder::open(path, progress)?;
     output::check_writable(&path.join(README))?;
     let evidence = Evidence::gather(extent, progress)?;
     // The grid's effort leaves a bracket where `serial` is set beside Table 1.
@@ -59,7 +59,7 @@ pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Resul
         sections: sections(&evidence, claims.clone()),
     };
     // The README comes first, since it marks the folder as this command's if the rest is interrupted.
-    output::write(&path.join(README), &page::markdown(&report, OPENING)?)?;
+    folder.write(README, page::markdown(&report, OPENING)?, progress)?;
     let Report { title, command, records, sections, .. } = report;
     let studies = [extent.grid(), extent.table(), beside_table].into_iter().chain(samples).collect();
     folder.publish(

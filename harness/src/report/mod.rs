@@ -2,6 +2,7 @@
 
 pub(crate) mod canvas;
 pub(crate) mod histogram;
+mod latex;
 pub(crate) mod pager;
 pub(crate) mod sequence_chart;
 pub(crate) mod space_time;

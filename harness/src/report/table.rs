@@ -4,6 +4,9 @@ use crate::rows::{Table, Value};
 use comfy_table::{CellAlignment, ContentArrangement};
 use std::io::{self, Write};
 
+/// Most readers of JSON would round a larger count, so it is written as a string.
+pub(crate) const MAX_JSON_COUNT: u64 = 1 << 53;
+
 /// A way to write a table.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -16,7 +19,7 @@ pub enum Format {
     Json,
     /// A Markdown table.
     Markdown,
-    /// A LaTeX tabular.
+    /// LaTeX that needs no package.
     Latex,
 }
 
@@ -27,7 +30,7 @@ pub fn write(table: &Table, format: Format, out: &mut dyn Write) -> io::Result<(
         Format::Csv => csv(table, out),
         Format::Json => json(table, out),
         Format::Markdown => markdown(table, out),
-        Format::Latex => latex(table, out),
+        Format::Latex => super::latex::write(table, out),
     }
 }
 
@@ -108,6 +111,7 @@ fn json(table: &Table, out: &mut dyn Write) -> io::Result<()> {
                 Value::Empty => "null".into(),
                 Value::Text(text) => serde_json::json!(text).to_string(),
                 Value::Float(number) => serde_json::json!(number).to_string(),
+                Value::Int(count) if *count > MAX_JSON_COUNT.into() => format!("\"{count}\""),
                 Value::Int(_) | Value::Bool(_) => csv_field(value),
             };
             format!("\"{column}\": {value}")
@@ -128,7 +132,7 @@ fn escaped_lines(table: &Table, escape: fn(char) -> String) -> impl Iterator<Ite
 
 fn markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
     let escape = |c| match c {
-        '|' | '*' | '_' | '<' | '>' | '[' | ']' | '\\' | '`' | '&' | '$' => format!("\\{c}"),
+        '|' | '*' | '_' | '<' | '>' | '[' | ']' | '\\' | '`' | '&' | '$' | '~' => format!("\\{c}"),
         '\n' | '\r' => " ".into(),
         _ => c.to_string(),
     };
@@ -140,50 +144,4 @@ fn markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
         }
     }
     Ok(())
-}
-
-fn latex(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let align = |column: usize| {
-        let is_prose = |row: &Vec<Value>| matches!(&row[column], Value::Text(text) if text.len() > 40);
-        match (is_numeric(table, column), table.rows.iter().any(is_prose)) {
-            (true, _) => "r",
-            (_, true) => "p{6cm}",
-            _ => "l",
-        }
-    };
-    writeln!(
-        out,
-        "\\begin{{tabular}}{{{}}}\n\\hline",
-        (0..table.columns.len()).map(align).collect::<String>()
-    )?;
-    for (index, cells) in escaped_lines(table, latex_escape).enumerate() {
-        writeln!(out, "{} \\\\{}", cells.join(" & "), if index == 0 { "\n\\hline" } else { "" })?;
-    }
-    writeln!(out, "\\hline\n\\end{{tabular}}")
-}
-
-fn latex_escape(c: char) -> String {
-    let math = match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => return format!("\\{c}"),
-        '[' | ']' | '*' => return format!("{{{c}}}"),
-        '\n' | '\r' => return " ".into(),
-        '^' => return "\\^{}".into(),
-        '<' | '>' | '|' => return format!("${c}$"),
-        '\\' => "\\backslash",
-        '~' => "\\sim",
-        '²' => "^2",
-        '³' => "^3",
-        'ⁿ' => "^n",
-        '₂' => "_2",
-        '−' => "-",
-        '·' => "\\cdot",
-        '×' => "\\times",
-        '≤' => "\\le",
-        '≥' => "\\ge",
-        '±' => "\\pm",
-        '⌈' => "\\lceil",
-        '⌉' => "\\rceil",
-        _ => return c.to_string(),
-    };
-    format!("${math}$")
 }

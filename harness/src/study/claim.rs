@@ -4,7 +4,7 @@ use super::condition::Condition;
 use super::formula::{self, Fault, Inequality, Span};
 use super::quantity::{QUANTITIES, Quantity, Source};
 use super::results::Results;
-use super::settings::as_flags;
+use super::settings::{as_flags, quoted};
 use crate::analysis::sample;
 use crate::figures::{Estimate, Verdict};
 use crate::input;
@@ -31,7 +31,7 @@ pub(crate) struct Claim {
 pub(crate) struct Judgement {
     pub(crate) point: Point,
     pub(crate) verdict: Verdict,
-    /// The weakest kind of figure that it rests on: `exact`, `bracket` or `estimate`.
+    /// The weakest kind of figure that it rests on: `exact`, `bracket`, `estimate` or `user`.
     pub(crate) basis: Option<&'static str>,
     /// The inequality with values in place of formulas, or why there are none.
     pub(crate) values: String,
@@ -149,6 +149,16 @@ impl Claim {
         let (mut outcome, mut lacking) = (Outcome::default(), Vec::new());
         for (row, worst) in chosen {
             match self.judge(row, worst, if is_at_risk(row) { among } else { 1 }) {
+                Ok(judgement)
+                    if [Some(&**row), worst]
+                        .into_iter()
+                        .flatten()
+                        .any(|row| results.given.contains(&row.point())) =>
+                {
+                    outcome
+                        .judgements
+                        .push(Judgement { basis: judgement.basis.and(Some("user")), ..judgement });
+                }
                 Ok(judgement) => outcome.judgements.push(judgement),
                 Err(name) => lacking.push(name),
             }
@@ -262,7 +272,7 @@ impl Judgement {
 /// The command that measures a point again, and saves its longest run if it has a schedule.
 pub(super) fn repeat(point: &Point, settings: &str) -> String {
     let Point { protocol, n, b, scheduler } = point;
-    let mut words = vec![format!("{protocol} -n {n}")];
+    let mut words = vec![format!("{} -n {n}", quoted(protocol))];
     words.extend(b.filter(|_| scheduler.uses_bound()).map(|b| format!("-b {b}")));
     let is_worst = *scheduler == Scheduler::Worst;
     words.extend((b.is_some() && !is_worst).then(|| format!("--scheduler {}", scheduler.name())));

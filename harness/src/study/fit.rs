@@ -1,7 +1,6 @@
 //! Growth fits: the power of n, or of b, that best matches a series. A fit is evidence, not proof.
 
 use super::task::claimed;
-use crate::analysis::sample::critical_value;
 use crate::figures::Worst;
 use crate::rows::{Record, Table, Value};
 use crate::schedule::Scheduler;
@@ -9,7 +8,8 @@ use crate::{Catalog, row};
 use conclave_protocols::Formula;
 use std::collections::{BTreeMap, BTreeSet};
 
-pub(super) const CONFIDENCE: f64 = 0.95;
+/// Points whose logarithms miss their lines by less than this, squared and summed, lie on them.
+const STRAIGHT: f64 = 1e-20;
 /// Small sizes are left out of a fit, down to this many different ones.
 const ENOUGH_SIZES: usize = 4;
 /// Growth is no power if its slope rises by this much, and an exponential misses this many times less.
@@ -22,6 +22,7 @@ struct Datum {
     b: u64,
     low: f64,
     high: f64,
+    is_exact: bool,
 }
 
 impl Datum {
@@ -97,15 +98,10 @@ impl<'a> Lines<'a> {
         dot(&sizes, &self.centred(figure)) / dot(&sizes, &sizes)
     }
 
-    /// The slope through the brackets' middles, and its margin: Student's, from the scatter about
-    /// the lines, plus the most that other values inside the brackets could tilt them.
-    fn power(&self) -> (f64, f64) {
-        let (slope, sizes) = (self.slope(&Datum::middle), self.sizes());
-        let spread = dot(&sizes, &sizes);
-        let error = (self.scatter(&sizes) / self.freedom() as f64 / spread).sqrt();
-        let tilt: f64 =
-            self.data().zip(&sizes).map(|(datum, x)| x.abs() * (datum.high / datum.low).ln()).sum();
-        (slope, critical_value(CONFIDENCE, self.freedom() as u64) * error + tilt / 2.0 / spread)
+    /// Whether the figures are known, and follow one power exactly. Otherwise their scatter comes from
+    /// lower-order terms, not from chance, and sets no limit on the power at larger sizes.
+    fn is_pure_power(&self) -> bool {
+        self.data().all(|datum| datum.is_exact) && self.scatter(&self.sizes()) < STRAIGHT
     }
 
     /// The sum of the squares by which the best straight lines against these centred `sizes` miss.
@@ -115,13 +111,18 @@ impl<'a> Lines<'a> {
         heights.iter().zip(sizes).map(|(y, x)| (y - slope * x).powi(2)).sum()
     }
 
-    /// Why no power describes these points, if none does.
-    fn objection(&self) -> Option<String> {
+    /// The slope between the first two points, and between the last two.
+    fn end_slopes(&self) -> (f64, f64) {
         let slope_at = |start: fn(usize) -> usize| {
             let lines = self.lines.iter().map(|line| line[start(line.len())..][..2].to_vec()).collect();
             Self { path: self.path, lines }.slope(&Datum::middle)
         };
-        let (first, last) = (slope_at(|_| 0), slope_at(|points| points - 2));
+        (slope_at(|_| 0), slope_at(|points| points - 2))
+    }
+
+    /// Why no power describes these points, if none does.
+    fn objection(&self) -> Option<String> {
+        let (first, last) = self.end_slopes();
         let exponential = self.scatter(&self.centred_by(&|datum| (self.path.size)(datum) as f64));
         (last - first >= RISE && CLOSER * exponential < self.scatter(&self.sizes())).then(|| {
             format!(
@@ -149,7 +150,8 @@ fn datum(record: &Record) -> Option<Datum> {
         (_, _, Some(sample)) if sample.capped == 0 => (sample.mean, sample.mean),
         _ => return None,
     };
-    (low > 0.0).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high })
+    let is_exact = low == high && (record.worst.is_some() || record.expectation.is_some());
+    (low > 0.0).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high, is_exact })
 }
 
 /// A row for each protocol, scheduler and variable that has enough points. `records` are in order.
@@ -183,9 +185,11 @@ fn series(
     let fit = |paths: &&[Path]| {
         // Of equally good paths, the first is the plainest.
         let lines = paths.iter().rev().map(|path| Lines::along(path, &data)).max_by_key(Lines::freedom)?;
-        let (power, margin) = (lines.freedom() > 0).then(|| lines.power())?;
+        let power = (lines.freedom() > 0).then(|| lines.slope(&Datum::middle))?;
         let objection = lines.objection();
         let shown = |power| rounded(power).filter(|_| objection.is_none());
+        let (is_pure, (first, last)) = (lines.is_pure_power(), lines.end_slopes());
+        let drift = (!is_pure).then(|| format!("No interval: the slope goes from {first:.2} to {last:.2}."));
         let sizes = || lines.data().map(lines.path.size);
         let claimed_power = |(_, formula)| {
             rounded(lines.slope(&|at| claimed(formula, at.n, has_bound.then_some(at.b)).unwrap_or(f64::NAN)))
@@ -199,11 +203,11 @@ fn series(
             "to" => sizes().max(),
             "points" => sizes().count(),
             "power" => shown(power),
-            "ci_low" => shown(power - margin),
-            "ci_high" => shown(power + margin),
+            "ci_low" => shown(power).filter(|_| is_pure),
+            "ci_high" => shown(power).filter(|_| is_pure),
             "claim" => growth.map(|(label, _)| label),
             "claimed_power" => growth.and_then(claimed_power),
-            "note" => objection.as_deref(),
+            "note" => objection.as_deref().or(drift.as_deref()),
         ])
     };
     choices.iter().filter_map(fit).collect()
@@ -237,10 +241,11 @@ mod tests {
     }
 
     #[test]
-    fn the_interval_is_students() {
-        // In powers of two, the heights 0, 2, 3 have slope 1.5 and error √(1/12); t is 12.706.
-        let points = [(2, 1), (4, 4), (8, 8)].map(|(n, steps)| (n, 8, Worst::Exact(steps)));
-        assert_eq!(powers(points.into_iter()), [floats([1.5, -2.168, 5.168, 1.0])]);
+    fn a_lower_order_term_leaves_no_interval() {
+        for law in [|n| 3 * n - 5, |n| 3 * n + 2, |n| n + 1000] {
+            let fit = &powers((2..17).map(|n| (n, 64, Worst::Exact(law(n)))))[0];
+            assert!(fit[0] != Value::Empty && fit[1..3] == [Value::Empty, Value::Empty], "{fit:?}");
+        }
     }
 
     #[test]
@@ -256,8 +261,8 @@ mod tests {
     }
 
     #[test]
-    fn brackets_widen_the_interval() {
+    fn brackets_leave_no_interval() {
         let points = [2, 4, 8].map(|n| (n, 8, Worst::between(n, Some(2 * n))));
-        assert_eq!(powers(points.into_iter()), [floats([1.0, 0.5, 1.5, 1.0])]);
+        assert_eq!(powers(points.into_iter())[0][..3], [Value::Float(1.0), Value::Empty, Value::Empty]);
     }
 }

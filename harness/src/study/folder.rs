@@ -7,12 +7,15 @@ use super::sections;
 use super::settings::Study;
 use super::store::{self, Appender, Rows};
 use crate::error::usage;
-use crate::report::study::{self as page, RESULTS, Report, Section};
+use crate::ledger::{self, Ledger};
+use crate::report::study::{self as page, PAGE, RESULTS, Report, Section};
 use crate::rows::Record;
 use crate::{Catalog, Error, Progress, Result, input, output};
 use rustc_hash::FxHashSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
+
+pub(super) const LOCK: &str = ".lock";
 
 /// Rows that were measured in memory, and what to show with them.
 #[derive(Default)]
@@ -38,8 +41,9 @@ pub struct Folder {
     is_new: bool,
     pub(super) stored: Rows,
     pub(super) earlier: Manifest,
-    /// The bytes of a `results.csv` that holds anything which the store does not.
-    edited: Option<Vec<u8>>,
+    ledger: Ledger,
+    /// Whether it holds a report with no checksums, so that nothing tells what has been edited.
+    is_unchecked: bool,
 }
 
 struct Lock(File);
@@ -69,25 +73,47 @@ impl Folder {
         if is_new {
             let own = path.join(RESULTS).canonicalize().ok();
             let was_read = sources.iter().any(|source| results_file(source).canonicalize().ok() == own);
-            refuse_foreign(path, written_names(&[]).filter(|name| !(was_read && name == RESULTS)))?;
+            let is_own = |name: &str| name == ledger::FILE || (was_read && name == RESULTS);
+            refuse_foreign(path, written_names(&[]).filter(|name| !is_own(name)))?;
         }
         let unusable = |cause| Error::file("write to", path, format!("{cause}. Choose another --out."));
         fs::create_dir_all(path).map_err(unusable)?;
-        let lock = File::options().create(true).append(true).open(path.join(".lock")).map_err(unusable)?;
-        lock.try_lock().map_err(|refusal| match refusal {
-            TryLockError::WouldBlock => usage!(
-                "another sweep is writing to {}. Wait for it, or give each its own --out and merge them with \
-                 `report`.",
+        // Windows cannot lock a file that is open only for appending.
+        let lock = File::options()
+            .create(true)
+            .write(true)
+            .truncate(false)
+            .open(path.join(LOCK))
+            .map_err(unusable)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                return Err(usage!(
+                    "another sweep is writing to {}. Wait for it, or give each its own --out and merge them \
+                     with `report`.",
+                    path.display()
+                ));
+            }
+            Err(TryLockError::Error(cause)) => progress.note(&format!(
+                "{} cannot be locked ({cause}), so run only one command at a time in it.",
                 path.display()
-            ),
-            TryLockError::Error(cause) => unusable(cause),
-        })?;
+            )),
+        }
         let lock = Lock(lock);
         output::check_writable(&path.join(RESULTS))?;
         remove_drafts(path);
         let (earlier, stored) = (Manifest::read(path)?.unwrap_or_default(), store::read(path, progress)?);
-        let edited = edited_results(&path.join(RESULTS), &stored)?;
-        Ok(Self { path: path.into(), _lock: lock, is_new, stored, earlier, edited })
+        let mut ledger = Ledger::read(path)?;
+        let is_unchecked = ledger.is_empty() && path.join(PAGE).exists();
+        if let Some(bytes) = unedited_results(&path.join(RESULTS), &stored)? {
+            ledger.trust(RESULTS, &bytes);
+        }
+        Ok(Self { path: path.into(), _lock: lock, is_new, stored, earlier, ledger, is_unchecked })
+    }
+
+    /// Writes a further file, keeping any that is there and was not written so.
+    pub(crate) fn write(&mut self, name: &str, bytes: Vec<u8>, progress: &dyn Progress) -> Result<()> {
+        self.ledger.write(&[(name.into(), bytes)], &[], progress)
     }
 
     /// Writes `results.csv` and the report. The rows take the place of any stored for their points.
@@ -125,21 +151,21 @@ impl Folder {
     /// Says that `results` are being measured, and opens the store for their rows.
     pub(super) fn begin(&self, results: &Results) -> Result<Appender> {
         store::write(&self.path, &self.stored)?;
-        Manifest::of(results, false, self.earlier.tables.clone()).write(&self.path)?;
+        Manifest::of(results, false).write(&self.path)?;
         Appender::open(&self.path)
     }
 
-    /// Takes `results.csv` away, keeping it under another name if somebody has edited it.
-    pub(super) fn withdraw_results(&mut self, progress: &dyn Progress) -> Result<()> {
-        let path = self.path.join(RESULTS);
-        if self.edited.take().is_some() {
-            let mut names = (1..).map(|copy| self.path.join(format!("results.edited-{copy}.csv")));
-            let copy = names.find(|name| !name.exists()).expect("the names are endless");
-            fs::rename(&path, &copy).map_err(|cause| Error::file("rename", &path, cause))?;
-            progress.note(&format!("{RESULTS} had been edited, and is kept as {}.", copy.display()));
-        } else if path.exists() {
-            fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))?;
+    /// Moves the report's files into a folder of their own.
+    fn keep_report(&self, names: &[String], progress: &dyn Progress) -> Result<()> {
+        let aside = ledger::unused(|copy| self.path.join(format!("earlier-report-{copy}")));
+        fs::create_dir(&aside).map_err(|cause| Error::file("write", &aside, cause))?;
+        for (name, path) in
+            names.iter().map(|name| (name, self.path.join(name))).filter(|file| file.1.is_file())
+        {
+            fs::rename(&path, aside.join(name)).map_err(|cause| Error::file("move", &path, cause))?;
         }
+        progress
+            .note(&format!("the earlier report may have been edited, and is kept in {}.", aside.display()));
         Ok(())
     }
 
@@ -159,20 +185,16 @@ impl Folder {
         progress.status("writing the results and the report");
         let mut text = store::header() + "\n";
         text.extend(results.records.iter().map(|record| store::line(record) + "\n"));
-        if self.edited.as_ref().is_some_and(|bytes| bytes != text.as_bytes()) {
-            self.withdraw_results(progress)?;
-        }
         store::write(&self.path, &self.stored)?;
-        output::write(&self.path.join(RESULTS), text.as_bytes())?;
-
-        let derived = sections::derived(results, catalog)?;
-        let tables: Vec<String> = derived.iter().map(|section| section.file.into()).collect();
-        let was_written = |table: &&str| self.earlier.tables.iter().any(|earlier| earlier == table);
-        for name in sections::FILES.into_iter().filter(was_written).flat_map(page::section_files) {
-            // One that is already gone is as good as removed.
-            let _ = fs::remove_file(self.path.join(name));
+        let own: Vec<&str> = results.sections.iter().map(|section| section.file).collect();
+        let names = page::file_names(&[&own[..], &sections::FILES].concat());
+        if self.is_unchecked {
+            self.keep_report(&names, progress)?;
         }
-        let manifest = Manifest::of(results, true, tables);
+        self.write(RESULTS, text.into_bytes(), progress)?;
+
+        let derived = sections::derived(results, catalog);
+        let manifest = Manifest::of(results, true);
         manifest.write(&self.path)?;
         let report = Report {
             title: if results.title.is_empty() { "Conclave study".into() } else { results.title.clone() },
@@ -181,7 +203,7 @@ impl Folder {
             records: results.records.clone(),
             sections: manifest.sections.into_iter().map(manifest::Kept::section).chain(derived).collect(),
         };
-        page::write(&report, &self.path)?;
+        self.ledger.write(&page::files(&report)?, &names, progress)?;
 
         results.records.iter().for_each(|record| drop(self.stored.remove(&record.point())));
         if let count @ 1.. = self.stored.len() {
@@ -196,7 +218,7 @@ impl Folder {
 /// The name of every file that a study may write, if it has these `sections` of its own.
 pub(crate) fn written_names(sections: &[&str]) -> impl Iterator<Item = String> + use<> {
     let report = page::file_names(&[sections, &sections::FILES].concat());
-    [RESULTS, store::FILE, manifest::FILE].map(String::from).into_iter().chain(report)
+    [RESULTS, store::FILE, manifest::FILE, ledger::FILE].map(String::from).into_iter().chain(report)
 }
 
 /// Refuses a folder that has anything under one of these `names`.
@@ -217,10 +239,11 @@ pub(super) fn results_file(path: &Path) -> PathBuf {
 
 fn seed(results: &Results) -> u64 {
     let of_rows = results.records.iter().find_map(|record| Some(record.estimate?.seed));
-    of_rows.or(results.studies.first().map(|study| study.seed)).unwrap_or(Study::default().seed)
+    of_rows.or(results.studies.first().and_then(|study| study.seed())).unwrap_or(Study::default().seed)
 }
 
-fn edited_results(path: &Path, stored: &Rows) -> Result<Option<Vec<u8>>> {
+/// The bytes of a `results.csv` that holds nothing which the store does not.
+fn unedited_results(path: &Path, stored: &Rows) -> Result<Option<Vec<u8>>> {
     if !path.exists() {
         return Ok(None);
     }
@@ -231,7 +254,7 @@ fn edited_results(path: &Path, stored: &Rows) -> Result<Option<Vec<u8>>> {
     // A copy that was cut short has lost something, but gained nothing.
     let is_ours =
         lines.lines().all(|line| ours.contains(line)) && ours.iter().any(|line| line.starts_with(last));
-    Ok((!is_ours).then_some(bytes))
+    Ok(is_ours.then_some(bytes))
 }
 
 /// Removes the half-written files that a killed process left. They are only clutter.

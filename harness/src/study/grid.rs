@@ -124,7 +124,8 @@ impl Item {
         let item = &text[place.clone()];
         let at = |rest: &str| place.end - rest.len();
         if item.len() > 1 && item.starts_with('0') && item.bytes().all(|byte| byte.is_ascii_digit()) {
-            return Err(Fault::new(place, "a comma parts two values. Write a thousand as 1000."));
+            let alone = || Fault::new(place.clone(), "leave out the leading zeros.");
+            return Err(place.start.checked_sub(1).map_or_else(alone, Fault::comma));
         }
         let Some((first, rest)) = item.split_once("..") else {
             if item.contains(':') && place.start > 0 && input::parts_thousands(text, place.start - 1) {

@@ -19,21 +19,19 @@ const MAX_BYTES: u64 = 64 << 20;
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Manifest {
     format: u64,
-    /// Whether `results.csv` is this study's. Until then, only the store is.
+    /// Whether `results.csv` is this study's yet.
     pub(super) finished: bool,
     pub(super) title: String,
     pub(super) command: String,
     pub(super) studies: Vec<Outline>,
     pub(super) shards: BTreeSet<Shard>,
-    /// The tables written beside the page, so that a later report can remove those it lacks.
-    pub(super) tables: Vec<String>,
     pub(super) sections: Vec<Kept>,
 }
 
 /// A section that cannot be made again without measuring.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Kept {
-    file: String,
+    pub(super) file: String,
     title: String,
     intro: String,
     columns: Vec<String>,
@@ -41,7 +39,7 @@ pub(super) struct Kept {
 }
 
 impl Manifest {
-    pub(super) fn of(results: &Results, finished: bool, tables: Vec<String>) -> Self {
+    pub(super) fn of(results: &Results, finished: bool) -> Self {
         Self {
             format: FORMAT,
             finished,
@@ -50,7 +48,6 @@ impl Manifest {
             studies: results.studies.clone(),
             // Whole results are the same however they were divided.
             shards: if results.missing.is_empty() { BTreeSet::new() } else { results.shards.clone() },
-            tables,
             sections: results.sections.iter().map(Kept::of).collect(),
         }
     }
@@ -72,6 +69,11 @@ impl Manifest {
             Some(section) => Err(refuse(format!("the section `{}` is malformed", section.file))),
             None => Ok(Some(manifest)),
         }
+    }
+
+    /// The claims of all its studies, each once.
+    pub(super) fn claims(&self) -> Vec<String> {
+        Results { studies: self.studies.clone(), ..Results::default() }.claims()
     }
 
     pub(super) fn write(&self, folder: &Path) -> Result<()> {

@@ -1,26 +1,26 @@
 //! Reading folders of results, and joining them.
 
-use super::folder::{Folder, results_file};
+use super::folder::Folder;
 use super::manifest::{Kept, Manifest};
 use super::outline::Outline;
 use super::results::Results;
+use super::reuse::intersection;
+use super::source::{self, difference};
 use super::store::{self, Rows};
 use crate::error::usage;
-use crate::report::table::csv_field;
-use crate::rows::{Point, Record, Value, read_records};
-use crate::{Catalog, Progress, Result, input};
+use crate::rows::{Point, Record};
+use crate::schedule::Scheduler;
+use crate::{Catalog, Progress, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-
-/// Numbers that differ by less than this share are the same one, rounded by a spreadsheet.
-const ROUNDING: f64 = 1e-9;
 
 /// Rows, each with the place where it was first found.
 type Found<'a> = BTreeMap<Point, (Record, &'a Path)>;
 
 /// What one folder's studies ask for.
 struct Request<'a> {
-    path: &'a Path,
+    /// The folders that ask for it.
+    paths: Vec<&'a Path>,
     studies: Vec<Outline>,
     /// Each point, with the studies that ask for it.
     wanted: BTreeMap<Point, Vec<usize>>,
@@ -34,7 +34,7 @@ impl<'a> Request<'a> {
                 wanted.entry(point).or_default().push(index);
             }
         }
-        Ok(Self { path, studies: studies.into(), wanted })
+        Ok(Self { paths: Vec::new(), studies: studies.into(), wanted })
     }
 
     /// The points that have no row. A row with other settings than were asked for is refused.
@@ -44,6 +44,8 @@ impl<'a> Request<'a> {
             let settings = |&study: &usize| self.studies[study].settings(point.scheduler);
             match found.get(point) {
                 None => missing.push(point.clone()),
+                // A worst case is true at any effort, and `--replace` may not have reached a folder's own row.
+                Some((_, place)) if point.scheduler == Scheduler::Worst || self.paths.contains(place) => {}
                 Some((record, _)) if studies.iter().any(|study| settings(study) == record.settings) => {}
                 Some((record, place)) => {
                     return Err(usage!(
@@ -51,7 +53,7 @@ impl<'a> Request<'a> {
                          Give every shard the same settings.",
                         place.display(),
                         record.settings,
-                        self.path.display(),
+                        self.paths[0].display(),
                         settings(&studies[0])
                     ));
                 }
@@ -61,24 +63,9 @@ impl<'a> Request<'a> {
     }
 }
 
-fn finished_rows(path: &Path) -> Result<Vec<Record>> {
-    let file = results_file(path);
-    if !file.exists() {
-        return Err(usage!("there is no {}. Give a folder that `sweep --out` wrote.", file.display()));
-    }
-    let text = input::read_text(&file, store::MAX_BYTES)?;
-    read_records(&text).map_err(|why| usage!("{}: {why}.", file.display()))
-}
-
-fn unfinished_rows(path: &Path, request: &Request, progress: &dyn Progress) -> Result<Vec<Record>> {
-    progress.note(&format!("the sweep in {} has not finished. Its command resumes it.", path.display()));
-    let stored = store::read(path, progress)?.into_values();
-    Ok(stored.filter(|record| request.wanted.contains_key(&record.point())).collect())
-}
-
 /// The results in `paths`, each a folder or a file like `results.csv`. Rows that conflict are refused.
 pub(crate) fn read(paths: &[PathBuf], progress: &dyn Progress) -> Result<Results> {
-    let (mut found, mut manifests) = (Found::new(), Vec::new());
+    let (mut found, mut manifests, mut given) = (Found::new(), Vec::new(), BTreeSet::new());
     let mut asked: Vec<Request> = Vec::new();
     for (index, path) in paths.iter().enumerate() {
         progress.status(&format!("reading {}", path.display()));
@@ -88,13 +75,14 @@ pub(crate) fn read(paths: &[PathBuf], progress: &dyn Progress) -> Result<Results
         // Shards share their studies, whose points are worked out only once.
         let known = asked.iter().position(|request| request.studies == studies);
         let request = match known {
-            Some(known) => &asked[known],
-            None => &*asked.push_mut(Request::new(path, studies)?),
+            Some(known) => &mut asked[known],
+            None => asked.push_mut(Request::new(path, studies)?),
         };
-        let is_finished = manifest.as_ref().is_none_or(|manifest| manifest.finished);
-        let records =
-            if is_finished { finished_rows(path)? } else { unfinished_rows(path, request, progress)? };
-        add(&mut found, records, path)?;
+        request.paths.push(path);
+        let is_wanted = |point: &Point| request.wanted.contains_key(point);
+        let rows = source::read(path, manifest.as_ref(), &is_wanted, progress)?;
+        given.extend(rows.given.iter().map(Record::point));
+        add(&mut found, rows.logged.into_iter().chain(rows.given), path)?;
         manifests.extend(manifest);
     }
     progress.advance(0, 0);
@@ -107,7 +95,7 @@ pub(crate) fn read(paths: &[PathBuf], progress: &dyn Progress) -> Result<Results
         return Err(usage!("{} has no rows. Give a folder that `sweep --out` wrote.", paths[0].display()));
     }
     let records = found.into_values().map(|(record, _)| record).collect();
-    Ok(Results { records, missing: missing.into_iter().collect(), ..described(manifests) })
+    Ok(Results { records, given, missing: missing.into_iter().collect(), ..described(manifests) })
 }
 
 /// Joins the results in `paths` and writes them to `out`, which may be one of them.
@@ -117,7 +105,7 @@ pub(crate) fn merge(
     catalog: &Catalog,
     progress: &dyn Progress,
 ) -> Result<Results> {
-    let results = read(paths, progress)?;
+    let mut results = read(paths, progress)?;
     let mut folder = Folder::open_after_reading(out, paths, progress)?;
     // The store takes rows from stores alone, so that no sweep ever reuses an edited one.
     let mut found = Found::new();
@@ -129,17 +117,32 @@ pub(crate) fn merge(
     let already_there = std::mem::take(&mut folder.stored).into_values();
     add(&mut found, already_there, out).map_err(|error| usage!("{error} A new --out keeps both."))?;
     folder.stored = found.into_iter().map(|(point, (record, _))| (point, record)).collect::<Rows>();
+    // What `out` already holds may be tighter, and its claims and tables stay.
+    for row in results.records.iter_mut().filter(|row| !results.given.contains(&row.point())) {
+        *row = folder.stored.get(&row.point()).unwrap_or(row).clone();
+    }
+    let claims = results.claims();
+    if let Some(study) = results.studies.first_mut() {
+        study.claims.extend(folder.earlier.claims().into_iter().filter(|claim| !claims.contains(claim)));
+    }
+    for kept in &folder.earlier.sections {
+        if results.sections.iter().all(|section| section.file != kept.file) {
+            results.sections.push(kept.clone().section());
+        }
+    }
     folder.finish(&results, catalog, progress)?;
     Ok(results)
 }
 
 fn add<'a>(found: &mut Found<'a>, records: impl IntoIterator<Item = Record>, path: &'a Path) -> Result<()> {
     for record in records {
-        let Some((earlier, place)) = found.get(&record.point()) else {
+        let Some((earlier, place)) = found.get_mut(&record.point()) else {
             found.insert(record.point(), (record, path));
             continue;
         };
-        if let Some((column, first, second)) = difference(earlier, &record) {
+        if let Some(joined) = intersection(earlier, &record) {
+            *earlier = joined;
+        } else if let Some((column, first, second)) = difference(earlier, &record) {
             return Err(usage!(
                 "rows conflict for {}: `{column}` is `{first}` in {} and `{second}` in {}. Keep only one of them.",
                 record.point(),
@@ -151,26 +154,14 @@ fn add<'a>(found: &mut Found<'a>, records: impl IntoIterator<Item = Record>, pat
     Ok(())
 }
 
-/// The first column in which two rows differ, and both cells. Other settings would explain the rest.
-fn difference(first: &Record, second: &Record) -> Option<(&'static str, String, String)> {
-    if first.settings != second.settings {
-        return Some(("settings", first.settings.clone(), second.settings.clone()));
-    }
-    let differs = |first: &Value, second: &Value| match (first, second) {
-        (Value::Float(x), Value::Float(y)) => (x - y).abs() > ROUNDING * x.abs(),
-        _ => first != second,
-    };
-    let mut cells = first.fields().into_iter().zip(second.fields());
-    cells.find(|(x, y)| differs(&x.1, &y.1)).map(|(x, y)| (x.0, csv_field(&x.1), csv_field(&y.1)))
-}
-
 /// Refuses rows that should share a fingerprint and do not.
 fn check_behaviour(found: &Found) -> Result<()> {
     let mut seen = BTreeMap::new();
     for (point, (record, path)) in found {
-        let key = (&point.protocol, point.n, point.scheduler);
+        let key = (&point.protocol, point.n, point.scheduler, record.fingerprint.chars().next());
         let (fingerprint, place) = *seen.entry(key).or_insert((&record.fingerprint, path));
-        if *fingerprint != record.fingerprint {
+        // Within one folder they differ only until `--replace` has finished.
+        if *fingerprint != record.fingerprint && place != path {
             return Err(usage!(
                 "rows conflict for {point}: the protocol or the engine behaved differently in {} and in {}. \
                  Measure the older one again, with --replace.",

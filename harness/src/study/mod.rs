@@ -18,9 +18,12 @@ mod plan;
 mod probe;
 mod quantity;
 mod results;
+mod reuse;
+mod run;
 mod sections;
 mod settings;
 mod shard;
+mod source;
 mod store;
 mod sweep;
 mod task;
@@ -39,7 +42,7 @@ pub(crate) use results::Results;
 pub(crate) use sections::{MISSING, summary};
 pub use settings::Study;
 pub(crate) use shard::Shard;
-pub(crate) use sweep::sweep;
+pub(crate) use sweep::{Options, sweep};
 
 /// The same `cases` of a property test on every run.
 #[cfg(test)]

@@ -18,7 +18,6 @@ pub(crate) struct Outline {
     pub(super) schedulers: Vec<String>,
     pub(super) worst_settings: String,
     pub(super) sample_settings: String,
-    pub(super) seed: u64,
     pub(super) claims: Vec<String>,
 }
 
@@ -33,6 +32,10 @@ pub(super) struct Points {
 impl Outline {
     pub(super) fn settings(&self, scheduler: Scheduler) -> &str {
         if scheduler == Scheduler::Worst { &self.worst_settings } else { &self.sample_settings }
+    }
+
+    pub(super) fn seed(&self) -> Option<u64> {
+        self.sample_settings.split(' ').find_map(|setting| setting.strip_prefix("seed=")?.parse().ok())
     }
 
     pub(super) fn points(&self) -> Result<Points> {

@@ -51,13 +51,22 @@ impl<'a> Plan<'a> {
             schedulers: study.schedulers.iter().map(|scheduler| scheduler.name().into()).collect(),
             worst_settings: study.worst_settings(),
             sample_settings: study.sample_settings(),
-            seed: study.seed,
             claims: study.claims.clone(),
         };
         outline.check_commas()?;
         let points = outline.points()?;
         let tasks = tasks(&points.wanted, &entries)?;
         Ok(Self { study, outline, points, tasks })
+    }
+
+    /// Puts the claims that a folder already has before the study's own, and takes its title if need be.
+    pub(super) fn inherit(&mut self, mut claims: Vec<String>, title: &str) {
+        let new: Vec<_> = self.study.claims.iter().filter(|claim| !claims.contains(claim)).cloned().collect();
+        claims.extend(new);
+        (self.study.claims, self.outline.claims) = (claims.clone(), claims);
+        if self.study.title.is_empty() {
+            self.study.title = title.into();
+        }
     }
 }
 

@@ -112,8 +112,8 @@ pub(super) fn fingerprints(tasks: &[&Task], progress: &dyn Progress) -> Vec<Stri
     let digests: BTreeMap<_, u32> = needed.par_iter().map(digest).collect();
     let fingerprint = |task: &&Task| {
         let bytes: Vec<u8> = trials(task).iter().flat_map(|trial| digests[trial].to_le_bytes()).collect();
-        // The letter keeps a spreadsheet from taking it for a number.
-        format!("x{:08x}", crc32fast::hash(&bytes))
+        // The letter keeps a spreadsheet from taking it for a number. Release 0.1.0 wrote `x`.
+        format!("y{:08x}", crc32fast::hash(&bytes))
     };
     tasks.iter().map(fingerprint).collect()
 }

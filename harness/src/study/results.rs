@@ -18,6 +18,8 @@ pub(crate) struct Results {
     pub(super) sections: Vec<Section>,
     /// In the order of their points, each point once.
     pub(crate) records: Vec<Record>,
+    /// The points whose rows no log vouches for: they are the user's figures.
+    pub(super) given: BTreeSet<Point>,
     /// The points that the studies ask for and that have no row.
     pub(crate) missing: Vec<Point>,
 }

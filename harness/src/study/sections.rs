@@ -3,11 +3,10 @@
 use super::claim::{Claim, Judgement, repeat};
 use super::fit;
 use super::results::Results;
-use crate::error::usage;
 use crate::figures::Verdict;
 use crate::report::study::Section;
 use crate::rows::{Failure, Record, Table};
-use crate::{Catalog, Result, row};
+use crate::{Catalog, row};
 use std::collections::BTreeMap;
 
 /// The files of the sections, in their order.
@@ -15,25 +14,22 @@ pub(super) const FILES: [&str; 4] = [MISSING, "failures", "checks", "fits"];
 pub(crate) const MISSING: &str = "missing";
 
 /// The sections that have anything to show.
-pub(super) fn derived(results: &Results, catalog: &Catalog) -> Result<Vec<Section>> {
-    let fits = format!(
-        "The power of one variable that fits best, by least squares on logarithms over the larger half of the \
-         sizes, with its {}% interval. The claimed power is the same fit of the paper's O(·) at the same points. \
-         Lower-order terms bend both, so a fit is evidence, not proof.",
-        fit::CONFIDENCE * 100.0
-    );
+pub(super) fn derived(results: &Results, catalog: &Catalog) -> Vec<Section> {
+    let fits = "The power of one variable that fits best, by least squares on logarithms over the larger half of \
+                the sizes. The claimed power is the same fit of the paper's O(·) at the same points. Lower-order \
+                terms bend both, so a fit describes these sizes only, and is evidence, not proof.";
     let contents = [
         ("Missing points", "The study asks for these points, and they have no row.", missing(results)),
         ("Points without figures", "Each command shows the cause again.", failures(&results.records)),
-        ("The study's claims", "A claim is open inside a bracket or an interval.", checks(results)?),
-        ("Growth", &fits, fit::fits(&results.records, catalog)),
+        ("The study's claims", "A claim is open inside a bracket or an interval.", checks(results)),
+        ("Growth", fits, fit::fits(&results.records, catalog)),
     ];
-    Ok(FILES
+    FILES
         .into_iter()
         .zip(contents)
         .map(Section::of)
         .filter(|section| !section.table.rows.is_empty())
-        .collect())
+        .collect()
 }
 
 fn missing(results: &Results) -> Table {
@@ -57,11 +53,14 @@ fn failures(records: &[Record]) -> Table {
     }))
 }
 
-fn checks(results: &Results) -> Result<Table> {
+fn checks(results: &Results) -> Table {
     let mut rows = Vec::new();
     for text in results.claims() {
-        let claim = Claim::kept(&text).map_err(|why| usage!("the study's claim: {why}"))?;
-        let judgements = claim.check(results).judgements;
+        // An earlier release may have stored a claim that is now refused as ambiguous. `check` says why.
+        let (judgements, otherwise) = match Claim::kept(&text) {
+            Ok(claim) => (claim.check(results).judgements, "no points"),
+            Err(_) => (Vec::new(), "unreadable"),
+        };
         let mut protocols: Vec<&[Judgement]> =
             judgements.chunk_by(|x, y| x.point.protocol == y.point.protocol).collect();
         protocols.extend(judgements.is_empty().then_some(&[][..]));
@@ -70,7 +69,7 @@ fn checks(results: &Results) -> Result<Table> {
             rows.push(row![
                 "claim" => text.as_str(),
                 "protocol" => own.first().map(|judgement| judgement.point.protocol.as_str()),
-                "verdict" => own.iter().map(|judgement| judgement.verdict).max().map_or("no points", Verdict::name),
+                "verdict" => own.iter().map(|judgement| judgement.verdict).max().map_or(otherwise, Verdict::name),
                 "holds" => Judgement::count(own, Verdict::Holds),
                 "violated" => Judgement::count(own, Verdict::Violated),
                 "open" => Judgement::count(own, Verdict::Open),
@@ -79,7 +78,7 @@ fn checks(results: &Results) -> Result<Table> {
             ]);
         }
     }
-    Ok(Table::of(rows))
+    Table::of(rows)
 }
 
 /// How many rows of each kind every protocol and scheduler has, and where the paper's bounds fail.

@@ -86,15 +86,21 @@ impl Study {
 
 /// A flag and its value, which a shell will take as text.
 fn flag(name: &str, value: &str) -> String {
-    if !value.is_empty() && value.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:+/".contains(c)) {
-        format!("{name} {value}")
+    // A value that stood apart would be taken for another flag.
+    format!("{name}{}{}", if value.starts_with('-') { '=' } else { ' ' }, quoted(value))
+}
+
+/// One word for a shell.
+pub(super) fn quoted(word: &str) -> String {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:+/".contains(c)) {
+        word.into()
     } else {
-        format!("{name} '{}'", value.replace('\'', r"'\''"))
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 
 /// The flags of `sample` that repeat a row with these `settings`.
 pub(super) fn as_flags(settings: &str) -> String {
     let flags = settings.split_whitespace().filter_map(|setting| setting.split_once('='));
-    flags.map(|(name, value)| flag(&format!("--{name}"), value)).collect::<Vec<_>>().join(" ")
+    flags.map(|(name, value)| flag(&quoted(&format!("--{name}")), value)).collect::<Vec<_>>().join(" ")
 }

@@ -8,6 +8,7 @@ use crate::analysis::sample::Until;
 use crate::analysis::worst::Effort;
 use crate::figures::Worst;
 use crate::network::{Network, SAMPLE_BUDGET};
+use crate::progress::in_words;
 use crate::schedule::Scheduler;
 use crate::{Entry, Kind, Silent};
 use std::collections::BTreeMap;
@@ -105,13 +106,8 @@ pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
 
 /// A warning, if tasks with this expected `work` will keep `threads` busy for long.
 pub(super) fn warning(work: impl Iterator<Item = u64>, threads: usize) -> Option<String> {
-    let minutes = work.map(u128::from).sum::<u128>() / threads as u128 / 60_000_000_000;
-    let time = match minutes {
-        0..10 => return None,
-        10..120 => format!("{minutes} minutes"),
-        120..2880 => format!("{} hours", minutes / 60),
-        _ => format!("{} days", minutes / 1440),
-    };
+    let seconds = work.map(|work| work as f64).sum::<f64>() / threads as f64 / 1e9;
+    let time = (seconds >= 60.0).then(|| in_words(seconds))?;
     Some(format!(
         "at a rough guess, this takes {time}. The lightest points come first, and all are kept if you stop. \
          Fewer runs, less --effort or --shard make it quicker."
@@ -131,7 +127,7 @@ mod tests {
         let work = expected_work(&plan.tasks, &study);
         let (small, large) = work.split_at(5);
         assert!(small[0] > 100 * small[1], "only the tight point needs a search: {small:?}");
-        assert_eq!(warning(small.iter().copied(), 1), None);
+        assert_eq!(warning(small.iter().copied(), 2), None);
         assert!(warning(large.iter().copied(), 1).is_some_and(|said| said.contains("days")), "{large:?}");
     }
 

@@ -116,7 +116,15 @@ fn reproduce_decides_every_claim_and_replaces_only_its_own_output() {
     fs::write(path.join("claims.csv"), "stale").unwrap();
     let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
     one_thread.install(|| reproduce(path, &SMALL, &Silent)).unwrap();
+    assert_eq!(fs::read(path.join("claims.edited-1.csv")).unwrap(), b"stale");
+    fs::remove_file(path.join("claims.edited-1.csv")).unwrap();
     assert!(files(path) == first);
+
+    conclave("sweep --protocol fast -n 9 -b 11 --scheduler worst --out").arg(path).assert().success();
+    let swept = files(path);
+    assert!(first.keys().all(|name| swept.contains_key(name)) && swept["table1.csv"] == first["table1.csv"]);
+    let lines = |bytes: &[u8]| bytes.iter().filter(|&&byte| byte == b'\n').count();
+    assert_eq!(lines(&swept["results.csv"]), lines(&first["results.csv"]) + 1);
 
     // Whatever it writes, it would not write over in a folder that is not its own.
     for name in first.keys().filter(|name| !["notes.txt", ".lock"].contains(&name.as_str())) {

@@ -58,6 +58,7 @@ fn its_study_file_sweeps_into_it_with_no_flag_and_loses_no_row() {
     sweep.arg(fixture("study.toml")).arg("--out").arg(folder.path()).assert().success();
     let after = records(folder.path());
     assert_eq!(after.len(), 66);
+    conclave("check").arg(folder.path()).assert().success();
     for old in records(&fixture("sweep")) {
         let new = after.iter().find(|new| new.point() == old.point()).expect("the point has a row");
         let runs = |row: &Record| row.estimate.map(|estimate| estimate.runs);

@@ -89,10 +89,13 @@ fn a_plot_with_nothing_to_show_is_left_out() {
     let folder = written([Record { switches: None, ..worst("bare", 2, 2, Worst::Exact(0)) }]);
     let mut names: Vec<_> = fs::read_dir(&folder).unwrap().map(|file| file.unwrap().file_name()).collect();
     names.sort();
-    assert_eq!(names, ["index.html", "steps-vs-b.png", "steps-vs-b.svg", "steps-vs-n.png", "steps-vs-n.svg"]);
+    assert_eq!(
+        names,
+        [".checksums", "index.html", "steps-vs-b.png", "steps-vs-b.svg", "steps-vs-n.png", "steps-vs-n.svg"]
+    );
     assert!(!shows(&folder, "steps-vs-n", "paper's formula"));
     let empty = written([]);
-    assert_eq!(fs::read_dir(&empty).unwrap().count(), 1);
+    assert_eq!(fs::read_dir(&empty).unwrap().count(), 2);
 }
 
 #[test]
@@ -200,6 +203,6 @@ fn a_new_report_removes_only_the_old_ones_plots() {
     fs::write(folder.path().join("messages-vs-n.png"), "mine").unwrap();
     assert!(folder.path().join("cheapest.png").exists());
     study::write(&Report::default(), folder.path()).unwrap();
-    assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 3);
     assert_eq!(read(&folder, "messages-vs-n.png"), "mine");
 }

@@ -12,14 +12,15 @@ fn a_file_of_another_kind_is_kept_unless_forced() {
         ("sample fast -n 2 --raw", "points.log"),
         ("sample fast -n 2 --histogram", "notes.svg"),
         ("elect -n 3 --diagram", "notes.png"),
+        ("elect -n 3 --diagram", "paper.pdf"),
     ] {
         let folder = TempDir::new().unwrap();
         let path = folder.path().join(name);
-        fs::write(&path, "mine").unwrap();
+        fs::write(&path, "%PDF-1.5").unwrap();
         fails(conclave(line).arg(&path), 2, "--force");
-        assert_eq!(fs::read(&path).unwrap(), b"mine");
+        assert_eq!(fs::read(&path).unwrap(), b"%PDF-1.5");
         conclave(line).arg(&path).arg("--force").assert().success();
-        assert_ne!(fs::read(&path).unwrap(), b"mine");
+        assert_ne!(fs::read(&path).unwrap(), b"%PDF-1.5");
         conclave(line).arg(&path).assert().success();
     }
 }

@@ -14,6 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 const BATCH: u64 = 1 << 16;
 /// A batch is cut into this many pieces for each thread, so that none waits long at its end.
 const PIECES: u64 = 64;
+/// The runs of a piece this small may be slow, so each is reported as it ends.
+const SMALL_PIECE: u64 = 16;
 /// No precision is judged on fewer runs, since their standard deviation is too uncertain.
 const FIRST_LOOK: u64 = 100;
 /// If this many runs are all alike and give no precision, more are not expected to.
@@ -97,8 +99,13 @@ fn batch(
                 if error.is_some() || runs.last().is_some_and(is_last) {
                     end.fetch_min(number, Relaxed);
                 }
+                if size <= SMALL_PIECE {
+                    pace.count(1);
+                }
             }
-            pace.count(runs.len() as u64);
+            if size > SMALL_PIECE {
+                pace.count(runs.len() as u64);
+            }
             pieces.push((first, runs, error));
         }
         pieces

@@ -12,9 +12,6 @@ use rand::SeedableRng;
 /// The most moments that a trace keeps.
 const MAX_TRACE: usize = 1_000_000;
 
-/// From this many processes times events on, a scenario may take minutes.
-const LONG: usize = 2_000_000_000;
-
 /// How things stand after an event.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
@@ -87,9 +84,6 @@ impl Scenario {
         progress: &dyn Progress,
     ) -> Result<Playback> {
         let n = self.names.len();
-        if n * self.events.len() >= LONG {
-            progress.note(&format!("each event may send {n} messages, so this may take many minutes."));
-        }
         progress.status("playing the events");
         let mut random = Random::seed_from_u64(seed);
         let members = commission::members(&self.available, self.claims.clone());

@@ -12,11 +12,12 @@ mod readme;
 
 use super::canvas;
 use super::table::{self, Format};
+use crate::ledger::{Ledger, Named};
 use crate::rows::{Record, Table};
-use crate::{Result, output};
+use crate::{Result, Silent};
 use figure::Figure;
 use rayon::prelude::*;
-use std::{fs, path::Path};
+use std::path::Path;
 
 pub(crate) use readme::markdown;
 
@@ -87,36 +88,32 @@ struct Plot {
 
 /// Writes `index.html`, the plots as PNG and SVG, and the sections' files, into an existing folder.
 ///
-/// Plots that belong to the page which it replaces, and that the new page lacks, are removed.
+/// Plots of an earlier report that this one lacks are removed. A file that was edited is kept aside.
 pub fn write(report: &Report, folder: &Path) -> Result<()> {
+    Ledger::read(folder)?.write(&files(report)?, &file_names(&[]), &Silent)
+}
+
+/// The files that [`write()`] writes.
+pub(crate) fn files(report: &Report) -> Result<Vec<Named>> {
     let draw = |(file, figure)| {
         canvas::svg(&figure).and_then(|svg| Ok(Plot { file, png: canvas::png(&svg)?, svg, figure }))
     };
     let plots: Vec<Plot> = figures(&report.records).map(draw).collect::<Result<_>>()?;
-    let save = |file: &str, ending: &str, bytes: &[u8]| {
-        output::write(&folder.join(format!("{file}.{ending}")), bytes)
-    };
+    let mut files = vec![(PAGE.into(), page::html(report, &plots).into_bytes())];
+    let mut save =
+        |file: &str, ending: &str, bytes: &[u8]| files.push((format!("{file}.{ending}"), bytes.to_vec()));
     for plot in &plots {
-        save(plot.file, "svg", plot.svg.as_bytes())?;
-        save(plot.file, "png", &plot.png)?;
+        save(plot.file, "svg", plot.svg.as_bytes());
+        save(plot.file, "png", &plot.png);
     }
     for section in &report.sections {
         for (format, ending) in SECTION_FORMATS {
             let mut bytes = Vec::new();
             table::write(&section.table, format, &mut bytes)?;
-            save(section.file, ending, &bytes)?;
+            save(section.file, ending, &bytes);
         }
     }
-    let path = folder.join(PAGE);
-    let old_page = if path.is_file() { fs::read_to_string(&path).unwrap_or_default() } else { String::new() };
-    let new_page = page::html(report, &plots);
-    for name in file_names(&[]) {
-        if page::links_to(&old_page, &name) && !page::links_to(&new_page, &name) {
-            // One that is already gone is as good as removed.
-            let _ = fs::remove_file(folder.join(name));
-        }
-    }
-    output::write(&path, new_page.as_bytes())
+    Ok(files)
 }
 
 /// The name of every file that a report with these sections may write.

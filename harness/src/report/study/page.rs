@@ -129,11 +129,6 @@ fn cell(value: &Value) -> Markup {
     html! { @if is_verdict { b class=(text) { (text) } } @else { (text) } }
 }
 
-/// Whether `page` is one that [`html`] wrote, with the file `name` among its own.
-pub(super) fn links_to(page: &str, name: &str) -> bool {
-    page.contains(&link(name).into_string())
-}
-
 fn link(name: &str) -> Markup {
     html! { a.file href=(name) { (name) } }
 }

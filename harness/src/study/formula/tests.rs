@@ -85,7 +85,7 @@ fn errors_point_at_the_place() {
         ("worst ≤ (n + 1", "column 9: this needs a closing"),
         ("worst <= 1/2n", "column 13: is this above or below"),
         ("worst <= 1 000", "column 12: a sign"),
-        ("worst <= 1,000", "this comma may"),
+        ("worst <= 1,000", "column 11: this comma may"),
         ("worst <= log n", "column 10: `log` needs brackets"),
         ("worst <= min(n)", "column 10: `min` takes two"),
         ("worst + 1", "column 10: a claim needs a comparison"),

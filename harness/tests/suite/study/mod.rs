@@ -2,6 +2,7 @@
 
 mod check;
 mod files;
+mod kept;
 mod resume;
 mod sweep;
 

@@ -128,7 +128,10 @@ fn diagrams_of_any_length_are_drawn() {
     {
         let saved =
             Saved::new(&format!("version: 1\nprotocol: fast\nn: {n}\nshows: prefix\nschedule: {schedule}"));
-        assert_eq!(rows(&mut saved.replay("--diagram run.svg"), 0)[0]["steps"], steps);
+        assert_eq!(
+            rows(&mut saved.replay("--diagram run.svg"), 0)[0]["steps"].to_string().trim_matches('"'),
+            steps.to_string()
+        );
         assert!(saved.read("run.svg").len() < 100_000);
     }
 }
