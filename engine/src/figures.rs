@@ -71,8 +71,6 @@ pub struct Estimate {
     pub p99: f64,
     /// The longest run.
     pub max: u64,
-    /// The mean number of rounds, for a protocol that passes messages.
-    pub rounds: Option<f64>,
 }
 
 impl Estimate {

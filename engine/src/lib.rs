@@ -14,6 +14,7 @@ mod limits;
 mod progress;
 pub mod reduce;
 mod run;
+pub mod sample;
 pub mod schedule;
 pub mod system;
 pub mod witness;

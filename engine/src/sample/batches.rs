@@ -1,9 +1,9 @@
 //! Spreads runs over threads, and decides from the results alone when there are enough.
 
-use super::interval::{ENOUGH_RARE, Known, critical_value, unusual_runs};
+use super::interval::{ENOUGH_RARE, critical_value, unusual_runs};
 use super::pace::Pace;
 use super::tally::Tally;
-use super::{MAX_RUNS, Plan, Run, Sample, Until};
+use super::{MAX_RUNS, Run, Sample, Sampler, Until};
 use crate::{Error, Progress, Result};
 use rayon::prelude::*;
 use std::cell::LazyCell;
@@ -19,38 +19,22 @@ const FIRST_LOOK: u64 = 100;
 /// If this many runs are all alike and give no precision, more are not expected to.
 const LAST_LOOK: u64 = 10_000;
 
-/// Makes the run with a given number.
-pub(super) type Worker<'a> = Box<dyn FnMut(u64) -> Result<Run> + 'a>;
-
-/// Where runs come from.
-pub(super) trait Source: Sync {
-    /// Refuses a number of runs that would not finish.
-    fn admit(&self, runs: u64) -> Result<()>;
-    /// What is proved about every run. It may take a while to find out.
-    fn known(&self) -> Known;
-    fn worker<'a>(&'a self, pace: &'a Pace) -> Worker<'a>;
-    /// Completes the error of the first run that failed.
-    fn explain(&self, number: u64, error: Error) -> Error;
-}
-
 pub(super) fn sample(
-    source: &dyn Source,
-    plan: &Plan,
+    sampler: &Sampler,
     progress: &dyn Progress,
     each: &mut dyn FnMut(Run) -> Result<()>,
 ) -> Result<Sample> {
-    let (pace, mut tally) = (Pace::new(progress), Tally::default());
-    let known = LazyCell::new(|| source.known());
+    let (plan, pace, mut tally) = (sampler.plan, Pace::new(progress), Tally::default());
+    let known = LazyCell::new(&sampler.known);
     // A run that reaches the default cap is most likely endless, and so would the others be.
     let is_last = |run: &Run| run.capped && plan.cap.is_none();
     let mut target = if let Until::Runs(runs) = plan.until { runs } else { FIRST_LOOK };
     let mut expected = target;
     loop {
-        source.admit(expected)?;
         pace.expect(expected);
         while tally.runs() < target {
             let numbers = tally.runs() + 1..target.min(tally.runs() + BATCH) + 1;
-            for (runs, error) in batch(source, numbers, &pace, &is_last) {
+            for (runs, error) in batch(sampler, numbers, &pace, &is_last) {
                 for run in runs {
                     tally.add(run);
                     each(run)?;
@@ -59,7 +43,7 @@ pub(super) fn sample(
                     }
                 }
                 if let Some(error) = error {
-                    return Err(source.explain(tally.runs() + 1, error));
+                    return Err(sampler.explain(tally.runs() + 1, error, progress));
                 }
             }
         }
@@ -74,7 +58,7 @@ pub(super) fn sample(
 
 /// The runs in pieces, in order. They are complete up to the first error or last run.
 fn batch(
-    source: &dyn Source,
+    sampler: &Sampler,
     numbers: Range<u64>,
     pace: &Pace,
     is_last: &(dyn Fn(&Run) -> bool + Sync),
@@ -83,14 +67,16 @@ fn batch(
     let size = (numbers.end - numbers.start).div_ceil(PIECES * threads);
     let (next, end) = (AtomicU64::new(numbers.start), AtomicU64::new(numbers.end));
     let work = |_| {
-        let (mut worker, mut pieces) = (None, Vec::new());
+        let (mut simulator, mut pieces) = (None, Vec::new());
         while let first = next.fetch_add(size, Relaxed)
             && first < end.load(Relaxed)
         {
-            let worker = worker.get_or_insert_with(|| source.worker(pace));
+            let source = sampler.source.wait();
+            let simulator =
+                simulator.get_or_insert_with(|| source.simulator(sampler.protocol.as_ref(), &sampler.terms));
             let (mut runs, mut error) = (Vec::with_capacity(size as usize), None);
             for number in (first..first + size).take_while(|&number| number < end.load(Relaxed)) {
-                match worker(number) {
+                match pace.proceed().and_then(|()| sampler.make(simulator.as_mut(), number, pace)) {
                     Ok(run) => runs.push(run),
                     Err(fault) => error = Some(fault),
                 }

@@ -5,47 +5,34 @@
 
 mod batches;
 mod interval;
-mod listeners;
 mod pace;
+mod plain;
 mod plan;
-mod runner;
-mod scheduled;
-mod simulation;
 mod tally;
-mod uniform;
-mod watch;
 
+pub use crate::system::Given;
 pub use interval::{Known, critical_value, interval, simultaneous};
-pub(crate) use plan::MAX_RUNS;
-pub use plan::{Plan, Until, parse_confidence, parse_precision};
-pub use runner::Sampled;
-pub use simulation::Given;
+pub use plain::{Plain, step_by_step};
+pub use plan::{CONFIDENCE_LEVELS, MAX_RUNS, Plan, Until};
 
-use crate::error::usage;
 use crate::figures::Estimate;
-use crate::network::Network;
-use crate::schedule::{Random, Scheduler};
-use crate::witness::Witness;
-use crate::{Error, Progress, Result, Sizes};
-use batches::{Source, Worker};
+use crate::run::{Shows, Witness};
+use crate::schedule::Random;
+use crate::system::{End, Instance, Simulator, Source, Terms, Trial};
+use crate::{Error, Family, Limits, Progress, Result, usage};
 use pace::Pace;
-use plan::MAX_CAP;
 use rand::{Rng, SeedableRng};
-use simulation::Simulation;
-
-const DEFAULT_MESSAGE_CAP: u64 = 10_000_000_000;
+use std::sync::{Arc, OnceLock};
 
 /// One sampled run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Run {
     /// Its number, counted from 1.
     pub number: u64,
-    /// Its steps or messages.
+    /// What it counted of the measure.
     pub length: u64,
-    /// Whether it was stopped at the cap, which is then its length.
+    /// Whether it was stopped at the cap. Its length is then what it had counted so far.
     pub capped: bool,
-    /// Its rounds, if the protocol has any.
-    pub rounds: Option<u64>,
 }
 
 /// Runs 1, 2, 3, … of one point.
@@ -59,49 +46,41 @@ pub struct Sample {
     pub longest: Run,
 }
 
-/// Samples a protocol over shared memory.
-pub fn steps(
-    family: &dyn Sizes<dyn Sampled>,
-    n: usize,
-    plan: &Plan,
-    progress: &dyn Progress,
-) -> Result<Sample> {
-    Sampler::of_steps(family, n, plan, Given::default())?.sample(progress, &mut |_| Ok(()))
+/// Samples from random starts, within the default limits.
+pub fn steps(family: &Family, n: usize, plan: &Plan, progress: &dyn Progress) -> Result<Sample> {
+    Sampler::new(family, n, plan, Given::default(), Limits::DEFAULT)?.sample(progress, &mut |_| Ok(()))
 }
 
 /// The numbered runs of one protocol, at one point and with one seed.
 pub struct Sampler<'a> {
-    subject: Subject<'a>,
-    n: usize,
+    protocol: Arc<dyn Instance>,
     plan: &'a Plan,
-    cap: u64,
+    terms: Terms,
+    /// Chosen when the first run is asked for.
+    source: OnceLock<Box<dyn Source + 'a>>,
     /// The seed and the point, mixed.
     key: u64,
     known: Box<dyn Fn() -> Known + Sync + 'a>,
 }
 
-enum Subject<'a> {
-    Steps(Simulation),
-    Messages(&'a dyn Network),
-}
-
 impl<'a> Sampler<'a> {
     /// Checks the plan and what is `given`, and runs nothing yet.
-    pub fn of_steps(family: &dyn Sizes<dyn Sampled>, n: usize, plan: &'a Plan, given: Given) -> Result<Self> {
-        plan.check()?;
-        let simulation = Simulation::new(family, n, plan, given)?;
-        // Far above the n³·log n steps of a protocol that polls everybody about every bit.
-        let cap = plan.cap.unwrap_or((200 * (n as u64).pow(3)).clamp(100_000_000, MAX_CAP));
-        let b = plan.b.filter(|_| plan.scheduler == Scheduler::Bounded).unwrap_or(0);
-        let key = mix(plan.seed, &[family.name(), plan.scheduler.name()], &[n as u64, b]);
-        Ok(Self { subject: Subject::Steps(simulation), n, plan, cap, key, known: Box::new(Known::default) })
+    pub fn new(family: &Family, n: usize, plan: &'a Plan, given: Given, limits: Limits) -> Result<Self> {
+        let (protocol, name) = (family.at(n)?, family.about.name);
+        let terms = plan.terms(protocol.facts(), given, limits)?;
+        if terms.given != Given::default() {
+            let misfit = |why| usage!("--intentions or --switches does not fit `{name}` at n = {n}: {why}.");
+            protocol.machine_at(&terms.given.inputs())?.map_err(misfit)?;
+        }
+        let names = [name, plan.scheduler.name(), &family.setting.to_string()];
+        let key = mix(plan.seed, &names, &[n as u64, terms.b.unwrap_or(0)]);
+        Ok(Self { protocol, plan, terms, source: OnceLock::new(), key, known: Box::new(Known::default) })
     }
 
-    /// The same, for a protocol that passes messages.
-    pub fn of_messages(name: &str, network: &'a dyn Network, n: usize, plan: &'a Plan) -> Result<Self> {
-        plan.check()?;
-        let (cap, key) = (plan.cap.unwrap_or(DEFAULT_MESSAGE_CAP), mix(plan.seed, &[name], &[n as u64]));
-        Ok(Self { subject: Subject::Messages(network), n, plan, cap, key, known: Box::new(Known::default) })
+    /// Takes the runs from `source`, such as a policy or [`Plain`].
+    #[must_use]
+    pub fn using(self, source: impl Source + 'a) -> Self {
+        Self { source: OnceLock::from(Box::new(source) as Box<dyn Source>), ..self }
     }
 
     /// Lets the interval use what `known` proves. It is called only if nearly all runs are alike.
@@ -112,64 +91,97 @@ impl<'a> Sampler<'a> {
 
     /// Makes runs on all threads until the plan is met, and hands them to `each` in order.
     pub fn sample(&self, progress: &dyn Progress, each: &mut dyn FnMut(Run) -> Result<()>) -> Result<Sample> {
-        batches::sample(self, self.plan, progress, each)
+        self.source(progress)?;
+        batches::sample(self, progress, each)
     }
 
     /// Makes one run alone.
     pub fn run(&self, number: u64, progress: &dyn Progress) -> Result<Run> {
-        self.admit(1)?;
         let pace = Pace::new(progress);
-        self.worker(&pace)(number).map_err(|error| self.explain(number, error))
+        let run = self.make(self.simulator(progress)?.as_mut(), number, &pace);
+        run.map_err(|error| self.explain(number, error, progress))
     }
 
     /// Every step of `run`, idle ones too.
-    pub fn witness(&self, run: Run) -> Result<Witness> {
-        match &self.subject {
-            Subject::Steps(simulation) => {
-                simulation.witness(run.number, self.random(run.number), self.cap, run.length)
+    pub fn witness(&self, run: Run, progress: &dyn Progress) -> Result<Witness> {
+        let (witness, end) = self.record(run.number, progress)?;
+        end.map(|_| witness)
+    }
+
+    fn source(&self, progress: &dyn Progress) -> Result<&dyn Source> {
+        if self.source.get().is_none() {
+            let scheduler = self.terms.scheduler;
+            if scheduler.is_policy() {
+                return Err(usage!("`{}` needs a policy, which `expect` finds.", scheduler.name()));
             }
-            Subject::Messages(_) => Err(usage!("runs of messages have no witness files.")),
+            progress.proceed()?;
+            self.source.get_or_init(|| Box::new(Own));
+        }
+        Ok(self.source.wait().as_ref())
+    }
+
+    fn simulator(&self, progress: &dyn Progress) -> Result<Box<dyn Simulator + '_>> {
+        Ok(self.source(progress)?.simulator(self.protocol.as_ref(), &self.terms))
+    }
+
+    fn trial<'b>(&self, number: u64, report: &'b dyn Fn(u64) -> Result<()>) -> Trial<'b> {
+        Trial { number, random: Random::seed_from_u64(self.key.wrapping_add(number)), witness: None, report }
+    }
+
+    fn make(&self, simulator: &mut dyn Simulator, number: u64, pace: &Pace) -> Result<Run> {
+        match simulator.run(&mut self.trial(number, &|steps| pace.within(number, steps)))? {
+            (end @ (End::Finished | End::Capped), length) => {
+                Ok(Run { number, length, capped: end == End::Capped })
+            }
+            (fault, _) => Err(self.protocol.facts().fault(&self.describe(fault), None)),
         }
     }
 
-    fn random(&self, number: u64) -> Random {
-        Random::seed_from_u64(self.key.wrapping_add(number))
+    /// Makes a run again to write it down, as far as it goes.
+    fn record(&self, number: u64, progress: &dyn Progress) -> Result<(Witness, Result<End>)> {
+        let blank = self.protocol.facts().witness(Default::default(), Shows::Run);
+        let report = |_| progress.proceed();
+        let mut trial =
+            Trial { witness: Some(Witness { b: self.terms.b, ..blank }), ..self.trial(number, &report) };
+        let end = self.simulator(progress)?.run(&mut trial).map(|ending| ending.0);
+        let shows = match end {
+            Ok(End::Finished) => Shows::Run,
+            Ok(End::Deadlock) => Shows::Deadlock,
+            Ok(end) => Shows::Prefix(self.describe(end)),
+            Err(_) => Shows::Prefix("the protocol fails here".into()),
+        };
+        Ok((Witness { shows, ..trial.witness.expect("the run is recorded") }, end))
+    }
+
+    fn describe(&self, end: End) -> String {
+        match end {
+            End::Finished | End::Capped => "the run was stopped at its cap".into(),
+            End::Deadlock => "it deadlocks: nobody can move, and the run is not over".into(),
+            End::Violated(unmet) => {
+                let names: Vec<_> = self.protocol.facts().violated(unmet).collect();
+                format!("it violates `{}`", names.join("`, `"))
+            }
+        }
+    }
+
+    /// Completes the error of the first run that failed.
+    fn explain(&self, number: u64, error: Error, progress: &dyn Progress) -> Error {
+        let Error::Misbehaved { what, witness } = error else { return error };
+        let recorded = || match self.record(number, progress) {
+            Ok((witness, Ok(_) | Err(Error::Misbehaved { .. }))) => Some(Box::new(witness)),
+            _ => None,
+        };
+        let what = format!("in run {number} of seed {}, {what}", self.plan.seed);
+        Error::Misbehaved { what, witness: witness.or_else(recorded) }
     }
 }
 
-impl Source for Sampler<'_> {
-    fn admit(&self, runs: u64) -> Result<()> {
-        match &self.subject {
-            Subject::Steps(_) => Ok(()),
-            Subject::Messages(network) => network.check_sample(self.n, runs),
-        }
-    }
+/// The runs that the protocol's kind supplies, or else plain ones.
+struct Own;
 
-    fn known(&self) -> Known {
-        (self.known)()
-    }
-
-    fn worker<'b>(&'b self, pace: &'b Pace) -> Worker<'b> {
-        match &self.subject {
-            Subject::Steps(simulation) => {
-                let mut simulator = simulation.simulator();
-                Box::new(move |number| simulator.run(number, self.random(number), self.cap, pace))
-            }
-            Subject::Messages(network) => Box::new(move |number| {
-                let traffic = network.run(self.n, self.cap, &mut self.random(number))?;
-                Ok(Run { number, length: traffic.messages, capped: traffic.capped, rounds: traffic.rounds })
-            }),
-        }
-    }
-
-    fn explain(&self, number: u64, error: Error) -> Error {
-        let Error::Misbehaved { what, .. } = error else { return error };
-        let witness = match &self.subject {
-            Subject::Steps(simulation) => simulation.evidence(number, self.random(number), self.cap),
-            Subject::Messages(_) => None,
-        };
-        let what = format!("in run {number} of seed {}, {what}", self.plan.seed);
-        Error::Misbehaved { what, witness: witness.map(Box::new) }
+impl Source for Own {
+    fn simulator<'a>(&'a self, protocol: &'a dyn Instance, terms: &'a Terms) -> Box<dyn Simulator + 'a> {
+        protocol.simulator(terms).unwrap_or_else(|| Plain.simulator(protocol, terms))
     }
 }
 

@@ -1,6 +1,6 @@
 //! News of a sample in progress. It reads the clock, and no result depends on it.
 
-use crate::Progress;
+use crate::{Progress, Result};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -49,8 +49,13 @@ impl<'a> Pace<'a> {
     }
 
     /// A long run has reached this step.
-    pub(super) fn within(&self, number: u64, steps: u64) {
+    pub(super) fn within(&self, number: u64, steps: u64) -> Result<()> {
         self.progress.status(&format!("sampling: run {number} is at step {steps}"));
         self.count(0);
+        self.proceed()
+    }
+
+    pub(super) fn proceed(&self) -> Result<()> {
+        self.progress.proceed()
     }
 }

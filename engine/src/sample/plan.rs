@@ -1,17 +1,18 @@
 //! What to sample, and the limits on it.
 
-use crate::Result;
-use crate::error::usage;
-use crate::schedule::Scheduler;
+use crate::schedule::{Scheduler, check_bound};
+use crate::system::{Facts, Given, Kind, Measure, Terms};
+use crate::{Limits, Result, usage};
 use std::ops::RangeInclusive;
 
 /// The most runs in one sample.
-pub(crate) const MAX_RUNS: u64 = 10_000_000_000;
+pub const MAX_RUNS: u64 = 10_000_000_000;
 
 /// The largest cap. Every length below it is exact as a JSON number.
-pub(super) const MAX_CAP: u64 = 1 << 53;
+const MAX_CAP: u64 = 1 << 53;
 
-const CONFIDENCE_LEVELS: RangeInclusive<f64> = 0.5..=0.999_999;
+/// The confidence levels that a plan may have.
+pub const CONFIDENCE_LEVELS: RangeInclusive<f64> = 0.5..=0.999_999;
 
 /// When to stop sampling.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,18 +26,20 @@ pub enum Until {
 /// What to sample.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
-    /// Who visits next. Protocols that pass messages ignore it.
+    /// Who acts next.
     pub scheduler: Scheduler,
-    /// The fairness bound, which only `bounded` uses.
+    /// The fairness bound, which `uniform` and `round-robin` ignore.
     pub b: Option<u64>,
+    /// What is counted. [`Measure::Steps`] stands for the default of any kind of protocol.
+    pub measure: Measure,
     /// When to stop.
     pub until: Until,
     /// The seed from which every run follows.
     pub seed: u64,
     /// The confidence level of the interval, between 0 and 1.
     pub confidence: f64,
-    /// The most steps or messages in one run. With `None`, a generous default applies, and the
-    /// first run to reach it ends the sample.
+    /// The most steps, messages or interactions in one run. With `None`, a generous default applies,
+    /// and the first run to reach it ends the sample.
     pub cap: Option<u64>,
 }
 
@@ -45,6 +48,7 @@ impl Default for Plan {
         Self {
             scheduler: Scheduler::Uniform,
             b: None,
+            measure: Measure::Steps,
             until: Until::Runs(1000),
             seed: 1,
             confidence: 0.95,
@@ -72,26 +76,35 @@ impl Plan {
             _ => Ok(()),
         }
     }
-}
 
-/// Reads a precision: `1%` or `0.01`. A bare `1` could be either, and is refused.
-pub fn parse_precision(text: &str) -> Result<f64, String> {
-    share(text).filter(|&share| share > 0.0 && share < 1.0).ok_or_else(|| {
-        "write a percentage between 0% and 100% with its sign, such as 1%, or a fraction, such as 0.01".into()
-    })
-}
-
-/// Reads a confidence level: `95%`, `95` or `0.95`.
-pub fn parse_confidence(text: &str) -> Result<f64, String> {
-    let readings = [share(text), share(&format!("{text}%"))];
-    let level = readings.into_iter().flatten().find(|level| CONFIDENCE_LEVELS.contains(level));
-    level.ok_or_else(|| "write a level from 50% to 99.9999%, such as 95% or 0.95".into())
-}
-
-fn share(text: &str) -> Option<f64> {
-    match text.trim().strip_suffix('%') {
-        // Shifting the point in the text makes 99.9% the very number that 0.999 is.
-        Some(percent) => format!("{:}e-2", percent.trim().parse::<f64>().ok()?).parse().ok(),
-        None => text.trim().parse().ok(),
+    /// What it asks of each run of the protocol with these `facts`.
+    pub(super) fn terms(&self, facts: &Facts, given: Given, limits: Limits) -> Result<Terms> {
+        let (&Self { scheduler, b, .. }, &Facts { name, kind, n, .. }) = (self, facts);
+        self.check()?;
+        let is_shared = kind == Kind::SharedMemory;
+        b.filter(|_| is_shared).map_or(Ok(()), |b| check_bound(n, b))?;
+        match (scheduler, b) {
+            (Scheduler::Worst, _) => {
+                return Err(usage!("the worst case is not sampled. Use the `worst` command."));
+            }
+            (Scheduler::Bounded | Scheduler::RoundRobin, _) if !is_shared => {
+                let scheduler = scheduler.name();
+                return Err(usage!(
+                    "`{scheduler}` needs a shared memory, and `{name}` has none. Use `uniform`."
+                ));
+            }
+            (Scheduler::Bounded, None) => {
+                return Err(usage!("--scheduler bounded needs a fairness bound. Add -b {n} or more."));
+            }
+            _ => {}
+        }
+        let measure = if self.measure == Measure::Steps { facts.measure(None)? } else { self.measure };
+        if facts.measures().all(|(_, known)| known != measure) {
+            return Err(usage!("`{name}` has no such measure. Take one from its `Facts::measure`."));
+        }
+        // Far above the n³·log n steps of a protocol that polls everybody about every bit.
+        let generous = (n as u64).saturating_pow(3).saturating_mul(200).clamp(100_000_000, MAX_CAP);
+        let b = b.filter(|_| is_shared && scheduler.uses_bound());
+        Ok(Terms { scheduler, b, measure, cap: self.cap.unwrap_or(generous), given, limits })
     }
 }

@@ -11,7 +11,6 @@ pub(super) struct Tally {
     counts: FxHashMap<u64, u64>,
     runs: u64,
     capped: u64,
-    rounds: Option<u128>,
     longest: Option<Run>,
 }
 
@@ -24,10 +23,7 @@ impl Tally {
         *self.counts.entry(run.length).or_default() += 1;
         self.runs += 1;
         self.capped += u64::from(run.capped);
-        if let Some(rounds) = run.rounds {
-            *self.rounds.get_or_insert(0) += u128::from(rounds);
-        }
-        if self.longest.is_none_or(|longest| (run.length, run.capped) > (longest.length, longest.capped)) {
+        if self.longest.is_none_or(|longest| (run.capped, run.length) > (longest.capped, longest.length)) {
             self.longest = Some(run);
         }
     }
@@ -54,7 +50,6 @@ impl Tally {
             median: quantile(lengths, self.runs, 50),
             p99: quantile(lengths, self.runs, 99),
             max: lengths[lengths.len() - 1].0,
-            rounds: self.rounds.map(|rounds| rounds as f64 / self.runs as f64),
         }
     }
 }

@@ -46,6 +46,11 @@ impl Scheduler {
         ["worst", "bounded", "uniform", "round-robin", "adversary", "ally"][self as usize]
     }
 
+    /// Whether it is `adversary` or `ally`, whose choices must be worked out first.
+    pub fn is_policy(self) -> bool {
+        matches!(self, Self::Adversary | Self::Ally)
+    }
+
     /// Whether its runs depend on b.
     pub fn uses_bound(self) -> bool {
         !matches!(self, Self::Uniform | Self::RoundRobin)

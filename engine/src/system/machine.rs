@@ -26,6 +26,10 @@ pub trait Machine {
         }
         Ok(None)
     }
+    /// The actor that `uniform` picks next, unless that is any of [`Facts::actors`](super::Facts::actors).
+    fn draw_actor(&self, _random: &mut Random) -> Option<usize> {
+        None
+    }
     /// Whether the run is over.
     fn finished(&self) -> Result<bool>;
     /// A bit for each condition that does not hold. Those about the end count only if `finished`.

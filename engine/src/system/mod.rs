@@ -9,6 +9,7 @@ mod facts;
 mod form;
 mod machine;
 mod shared;
+mod simulator;
 mod tape;
 mod values;
 
@@ -17,6 +18,7 @@ pub use facts::{Facts, Kind, Measure};
 pub use form::{Form, Move, Renumbering};
 pub use machine::{Machine, Starter};
 pub use shared::SharedMemory;
+pub use simulator::{End, Given, Simulator, Source, Terms, Trial, draw};
 pub(crate) use {tape::Tape, values::Values};
 
 use crate::{Error, Result};
@@ -29,6 +31,10 @@ pub trait Instance: Send + Sync {
     fn system(&self, reductions: Reductions) -> Box<dyn System + '_>;
     /// A real run at step 0, from the start that `starter` chooses.
     fn machine(&self, starter: &mut Starter) -> Result<Box<dyn Machine + '_>>;
+    /// One thread's means to make random runs on these `terms`, if it has faster ones than a [`Machine`].
+    fn simulator<'a>(&'a self, _terms: &'a Terms) -> Option<Box<dyn Simulator + 'a>> {
+        None
+    }
 }
 
 /// How much of the payloads a system keeps.
