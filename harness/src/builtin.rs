@@ -1,10 +1,11 @@
 //! The protocols that come with Conclave.
 
-use crate::{Catalog, Entry, Kind, network};
+use crate::{Catalog, Family, network};
+use conclave_protocols::classics::shared_coin;
 use conclave_protocols::own::{serial, tally, window};
 use conclave_protocols::{cheat_resistant, fast, two_switch};
 
-/// Both papers' protocols, and Conclave's own.
+/// Both papers' protocols, Conclave's own and the classics.
 pub fn builtin() -> Catalog {
     let shared = Catalog::new()
         .with(two_switch::ABOUT, two_switch::new)
@@ -13,7 +14,6 @@ pub fn builtin() -> Catalog {
         .with(tally::ABOUT, tally::new)
         .with(window::ABOUT, window::new)
         .with(serial::ABOUT, serial::new);
-    network::builtin().into_iter().fold(shared, |catalog, (about, network)| {
-        catalog.with_entry(Entry { about, kind: Kind::Messages(network) })
-    })
+    let coin = Family::with_parameters(shared_coin::ABOUT, shared_coin::new);
+    network::builtin().into_iter().chain([coin]).fold(shared, Catalog::with_extra)
 }

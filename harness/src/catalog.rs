@@ -1,116 +1,13 @@
 //! The protocols that a command line knows, by name.
 
-use crate::analysis::{sample::Sampled, verify::Verified};
-use crate::error::usage;
-use crate::graph::Graphed;
-use crate::network::Network;
-use crate::{About, Protocol, Result, Sizes, input};
-use std::sync::Arc;
-
-/// The most processes of any shared-memory protocol.
-const MAX_PROCESSES: usize = 100_000;
-
-/// A shared-memory protocol at one size, with its types hidden. Every [`Protocol`] is one.
-pub trait Instance: Graphed + Sampled {}
-
-impl<P: Protocol> Instance for P {}
-
-/// A shared-memory protocol at every size.
-#[derive(Clone)]
-pub struct Family {
-    /// Its name and claims.
-    pub about: About,
-    build: Arc<dyn Fn(usize) -> Box<dyn Instance> + Send + Sync>,
-}
-
-impl Family {
-    /// The family whose member with n processes is `build(n)`.
-    pub fn new<P: Protocol>(about: About, build: impl Fn(usize) -> P + Send + Sync + 'static) -> Self {
-        Self { about, build: Arc::new(move |n| Box::new(build(n))) }
-    }
-
-    /// The member with `n` processes.
-    pub fn at(&self, n: usize) -> Result<Box<dyn Instance>> {
-        check_size(n, MAX_PROCESSES)?;
-        Ok((self.build)(n))
-    }
-}
-
-macro_rules! sizes_for {
-    ($($analysis:ident),*) => {$(
-        impl Sizes<dyn $analysis> for Family {
-            fn name(&self) -> &'static str {
-                self.about.name
-            }
-
-            fn member(&self, n: usize) -> Result<Box<dyn $analysis>> {
-                Ok(self.at(n)?)
-            }
-        }
-    )*};
-}
-
-sizes_for!(Graphed, Sampled, Verified);
-
-/// How a protocol's processes communicate.
-#[derive(Clone)]
-pub enum Kind {
-    /// Through shared memory, counted in steps.
-    Shared(Family),
-    /// Through messages, counted in messages.
-    Messages(Arc<dyn Network>),
-}
-
-/// One protocol of a catalog.
-#[derive(Clone)]
-pub struct Entry {
-    /// Its name and claims.
-    pub about: About,
-    /// How to run it.
-    pub kind: Kind,
-}
-
-impl Entry {
-    /// What its runs are counted in.
-    pub fn unit(&self) -> &'static str {
-        match self.kind {
-            Kind::Shared(_) => "steps",
-            Kind::Messages(_) => "messages",
-        }
-    }
-
-    /// The shared-memory protocol, for an analysis that suits no other kind.
-    pub fn family(&self) -> Result<&Family> {
-        match &self.kind {
-            Kind::Shared(family) => Ok(family),
-            Kind::Messages(_) => Err(usage!(
-                "`{}` passes messages, and this needs a protocol over shared memory. `list` shows them.",
-                self.about.name
-            )),
-        }
-    }
-
-    /// Refuses an `n` at which the protocol cannot be run.
-    pub(crate) fn check_size(&self, n: usize) -> Result<()> {
-        match &self.kind {
-            Kind::Shared(_) => check_size(n, MAX_PROCESSES),
-            Kind::Messages(network) => check_size(n, network.max_processes()),
-        }
-    }
-}
-
-fn check_size(n: usize, most: usize) -> Result<()> {
-    match n {
-        0 | 1 => Err(usage!("-n {n} is too small: a protocol needs two processes. Use -n 2 or more.")),
-        _ if n > most => Err(usage!("-n {n} is above this protocol's limit. Use -n {most} or less.")),
-        _ => Ok(()),
-    }
-}
+use crate::{About, Family, Kind, Protocol, Result, input, usage};
 
 /// The protocols that a command line knows.
 #[derive(Clone, Default)]
 pub struct Catalog {
-    entries: Vec<Entry>,
+    families: Vec<Family>,
+    /// The names of those that a sweep measures only if it is asked to.
+    extras: Vec<&'static str>,
 }
 
 impl Catalog {
@@ -122,20 +19,30 @@ impl Catalog {
     /// Adds the shared-memory protocol whose member with n processes is `build(n)`.
     #[must_use]
     pub fn with<P: Protocol>(self, about: About, build: impl Fn(usize) -> P + Send + Sync + 'static) -> Self {
-        self.with_entry(Entry { about, kind: Kind::Shared(Family::new(about, build)) })
+        self.with_family(Family::new(about, build))
     }
 
-    /// Adds a protocol of either kind, in place of any of the same name.
+    /// Adds a protocol of any kind, in place of any of the same name.
     #[must_use]
-    pub fn with_entry(mut self, entry: Entry) -> Self {
-        self.entries.retain(|old| old.about.name != entry.about.name);
-        self.entries.push(entry);
+    pub fn with_family(mut self, family: Family) -> Self {
+        self.families.retain(|old| old.about.name != family.about.name);
+        self.extras.retain(|&name| name != family.about.name);
+        self.families.push(family);
         self
+    }
+
+    /// Adds a protocol that a sweep leaves out unless it is named.
+    #[must_use]
+    pub(crate) fn with_extra(self, family: Family) -> Self {
+        let name = family.about.name;
+        let mut catalog = self.with_family(family);
+        catalog.extras.push(name);
+        catalog
     }
 
     /// Refuses names that differ only in letter case, since [`Self::find`] could not tell them apart.
     pub fn check(&self) -> Result<()> {
-        let names: Vec<&str> = self.entries.iter().map(|entry| entry.about.name).collect();
+        let names = self.names();
         for (index, name) in names.iter().enumerate() {
             if let Some(twin) = names[..index].iter().find(|twin| twin.eq_ignore_ascii_case(name)) {
                 return Err(usage!("the protocols `{twin}` and `{name}` differ only in case. Rename one."));
@@ -145,18 +52,28 @@ impl Catalog {
     }
 
     /// Every protocol, in the order added.
-    pub fn entries(&self) -> &[Entry] {
-        &self.entries
+    pub fn families(&self) -> &[Family] {
+        &self.families
+    }
+
+    /// Their names.
+    pub fn names(&self) -> Vec<&'static str> {
+        self.families.iter().map(|family| family.about.name).collect()
+    }
+
+    /// What a sweep measures unless it is told: those over shared memory, if there are any.
+    pub(crate) fn usual(&self) -> Vec<&Family> {
+        let mut usual: Vec<_> = self.families.iter().filter(|family| !self.extras.contains(&family.about.name)).collect();
+        if usual.iter().any(|family| family.kind == Kind::SharedMemory) {
+            usual.retain(|family| family.kind == Kind::SharedMemory);
+        }
+        usual
     }
 
     /// The protocol of this name, in any letter case.
-    pub fn find(&self, name: &str) -> Result<&Entry> {
+    pub fn find(&self, name: &str) -> Result<&Family> {
         self.check()?;
-        self.entries.iter().find(|entry| entry.about.name.eq_ignore_ascii_case(name.trim())).ok_or_else(
-            || {
-                let known = self.entries.iter().map(|entry| entry.about.name);
-                usage!("there is no protocol `{name}`. {}", input::suggest(name, known))
-            },
-        )
+        let found = self.families.iter().find(|family| family.about.name.eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| usage!("there is no protocol `{name}`. {}", input::suggest(name, self.names())))
     }
 }

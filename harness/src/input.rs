@@ -1,5 +1,7 @@
 //! Reading what users type and save.
 
+use crate::analysis::sample::CONFIDENCE_LEVELS;
+use crate::schedule::Scheduler;
 use crate::{Error, Result};
 use std::{fs::File, io::Read, path::Path};
 
@@ -53,4 +55,38 @@ pub(crate) fn parts_thousands(text: &str, at: usize) -> bool {
 /// The first comma that can hardly part two values, since the second would have leading zeros: 1,000.
 pub(crate) fn comma_before_zeros(text: &str) -> Option<usize> {
     text.match_indices(",0").map(|(at, _)| at).find(|&at| parts_thousands(text, at))
+}
+
+/// The scheduler of this name, in any letter case.
+pub(crate) fn scheduler(name: &str) -> Result<Scheduler, String> {
+    let found = Scheduler::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name.trim()));
+    found.ok_or_else(|| format!("there is no scheduler `{name}`. {}", suggest(name, Scheduler::ALL.map(Scheduler::name))))
+}
+
+/// Reads a number of processes: `1000`, or `1e8` for a large population.
+pub(crate) fn size(text: &str) -> Result<usize, std::num::ParseIntError> {
+    let power = text.split_once(['e', 'E']).and(text.parse::<f64>().ok());
+    power.filter(|size| size.fract() == 0.0 && (0.0..1e15).contains(size)).map_or_else(|| text.parse(), |size| Ok(size as usize))
+}
+
+/// Reads a precision: `1%` or `0.01`.
+pub(crate) fn precision(text: &str) -> Result<f64, String> {
+    share(text).filter(|&share| share > 0.0 && share < 1.0).ok_or_else(|| {
+        "write a percentage between 0% and 100% with its sign, such as 1%, or a fraction, such as 0.01".into()
+    })
+}
+
+/// Reads a confidence level: `95%`, `95` or `0.95`.
+pub(crate) fn confidence(text: &str) -> Result<f64, String> {
+    let readings = [share(text), share(&format!("{text}%"))];
+    let level = readings.into_iter().flatten().find(|level| CONFIDENCE_LEVELS.contains(level));
+    level.ok_or_else(|| "write a level from 50% to 99.9999%, such as 95% or 0.95".into())
+}
+
+fn share(text: &str) -> Option<f64> {
+    match text.trim().strip_suffix('%') {
+        // Shifting the point in the text makes 99.9% the very number that 0.999 is.
+        Some(percent) => format!("{:}e-2", percent.trim().parse::<f64>().ok()?).parse().ok(),
+        None => text.trim().parse().ok(),
+    }
 }

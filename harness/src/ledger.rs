@@ -1,6 +1,6 @@
 //! The checksums of the files written into a folder, which tell them from files that somebody has edited.
 
-use crate::error::usage;
+use crate::usage;
 use crate::{Error, Progress, Result, input, output};
 use std::collections::BTreeSet;
 use std::fs;

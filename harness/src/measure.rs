@@ -1,78 +1,59 @@
-//! The three measurements that suit protocols of either kind.
+//! The steps that commands and studies share in measuring a point.
 
-use crate::analysis::{expect, sample, worst};
-use crate::error::usage;
-use crate::figures::{Expectation, Worst};
+use crate::analysis::expect::{self, Question};
+use crate::analysis::sample::{Given, Known, Plan, Sampler};
+use crate::analysis::worst;
+use crate::figures::Expectation;
 use crate::schedule::Scheduler;
-use crate::{Entry, Kind, Progress, Result, Silent};
+use crate::system::Facts;
+use crate::{Error, Family, Kind, Limits, Measure, Progress, Result, Silent};
 
-impl Entry {
-    /// The worst case. Only protocols over shared memory need `b`.
-    pub fn worst(
-        &self,
-        n: usize,
-        b: Option<u64>,
-        effort: &worst::Effort,
-        progress: &dyn Progress,
-    ) -> Result<Worst> {
-        self.check_size(n)?;
-        match &self.kind {
-            Kind::Shared(family) => {
-                let b =
-                    b.ok_or_else(|| usage!("a worst case needs a fairness bound. Add -b {n} or more."))?;
-                Ok(worst::steps(family, n, b, effort, progress)?.worst)
-            }
-            Kind::Messages(network) => network.worst(n),
-        }
-    }
-
-    /// A sample of runs.
-    pub fn sample(&self, n: usize, plan: &sample::Plan, progress: &dyn Progress) -> Result<sample::Sample> {
-        self.sampler(n, plan, sample::Given::default())?.sample(progress, &mut |_| Ok(()))
-    }
-
-    /// The numbered runs behind a sample, with part of each start `given`.
-    pub fn sampler<'a>(
-        &'a self,
-        n: usize,
-        plan: &'a sample::Plan,
-        given: sample::Given,
-    ) -> Result<sample::Sampler<'a>> {
-        self.check_size(n)?;
-        let name = self.about.name;
-        let sampler = match &self.kind {
-            Kind::Shared(family) => sample::Sampler::of_steps(family, n, plan, given),
-            Kind::Messages(_) if given != sample::Given::default() => {
-                Err(usage!("`{name}` passes messages, and has no intentions or switches. Leave them out."))
-            }
-            Kind::Messages(network) => sample::Sampler::of_messages(name, network.as_ref(), n, plan),
-        };
-        Ok(sampler?.knowing(move || self.known(n, plan)))
-    }
-
-    /// The bounds on a sampled run that need no search.
-    fn known(&self, n: usize, plan: &sample::Plan) -> sample::Known {
+/// The numbered runs behind a sample, whose interval may use the bounds that need no search.
+pub(crate) fn sampler<'a>(family: &'a Family, n: usize, plan: &'a Plan, given: Given, limits: Limits) -> Result<Sampler<'a>> {
+    let known = move || {
         let b = match plan.scheduler {
-            Scheduler::Bounded => plan.b,
             Scheduler::RoundRobin => Some(n as u64),
-            _ => None,
+            scheduler => plan.b.filter(|_| scheduler.uses_bound()),
         };
-        let worst = self.worst(n, b, &worst::Effort { work: 0, ..worst::Effort::SWEEP }, &Silent);
-        sample::Known { least: None, most: worst.ok().and_then(Worst::upper) }
-    }
+        let most = match plan.measure {
+            Measure::Outcome(_) => Some(1),
+            Measure::Steps if b.is_none() => None,
+            measure => {
+                let worst = worst::most(family, n, b, measure, Limits { work: 0, ..quick(n, limits) }, &Silent);
+                worst.ok().and_then(|found| found.worst.upper())
+            }
+        };
+        Known { least: None, most }
+    };
+    Ok(Sampler::new(family, n, plan, given, limits)?.knowing(known))
+}
 
-    /// The exact mean and standard deviation. Protocols that pass messages ignore `scheduler` and `b`.
-    pub fn expect(
-        &self,
-        n: usize,
-        scheduler: Scheduler,
-        b: Option<u64>,
-        progress: &dyn Progress,
-    ) -> Result<Expectation> {
-        self.check_size(n)?;
-        match &self.kind {
-            Kind::Shared(family) => expect::steps(family, n, scheduler, b, progress),
-            Kind::Messages(network) => network.expect(n),
-        }
+/// `limits`, cut down so that a figure costs no more than the sample beside which it is shown.
+pub(crate) fn quick(n: usize, limits: Limits) -> Limits {
+    let states = (n as u64).saturating_pow(2).saturating_mul(64).clamp(300_000, 30_000_000);
+    Limits { states: states.min(limits.states), work: Limits::SWEEP.work.min(limits.work), ..limits }
+}
+
+/// The exact mean, if it is finite and within `limits`.
+pub(crate) fn mean_within(
+    family: &Family,
+    n: usize,
+    question: Question,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Option<Expectation>> {
+    match expect::mean(family, n, question, limits, progress) {
+        Err(Error::Limit(_) | Error::Usage(_)) => Ok(None),
+        solution => Ok(solution?.expectation),
     }
+}
+
+/// The measure `rounds`, if a row of `measure` shows it beside its own: that of a synchronous network's messages.
+pub(crate) fn rounds_beside(facts: &Facts, measure: Measure) -> Option<Measure> {
+    facts.measure(Some("rounds")).ok().filter(|_| facts.kind == Kind::Network && facts.unit(measure) == "messages")
+}
+
+/// Whether `scheduler` counts moves unless it is told otherwise: with no b, it could wait for ever.
+pub(crate) fn counts_moves(kind: Kind, scheduler: Scheduler, b: Option<u64>) -> bool {
+    kind != Kind::Network && b.is_none() && scheduler.is_optimal()
 }

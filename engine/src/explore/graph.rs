@@ -3,6 +3,7 @@
 use super::Links;
 use crate::system::{Branch, Form, Gaps, Measure, Move, Reductions};
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 /// A node's number, below [`Graph::node_count`].
@@ -41,6 +42,18 @@ pub struct Graph {
     pub(crate) forms: Arc<Vec<Form>>,
     pub(crate) branches: Arc<Vec<Branch>>,
     pub(crate) links: Links,
+}
+
+/// All that the analyses can see of it, and so a digest of the protocol at this size.
+impl Hash for Graph {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.forms, &self.links).hash(hasher);
+        self.origins.iter().for_each(|origin| (origin.node, origin.weight.to_bits()).hash(hasher));
+        for branch in self.branches.iter() {
+            (branch.probability.to_bits(), branch.changes, branch.count).hash(hasher);
+            branch.picks.iter().for_each(|pick| pick.words().hash(hasher));
+        }
+    }
 }
 
 impl Graph {

@@ -51,6 +51,17 @@ impl Scheduler {
         matches!(self, Self::Adversary | Self::Ally)
     }
 
+    /// What stands for it where processes do not take turns: in a network or a population.
+    #[must_use]
+    pub fn without_turns(self) -> Self {
+        if matches!(self, Self::Bounded | Self::RoundRobin) { Self::Uniform } else { self }
+    }
+
+    /// Whether it decides each step to suit its ends, and not by chance or by rote.
+    pub fn is_optimal(self) -> bool {
+        matches!(self, Self::Adversary | Self::Ally)
+    }
+
     /// Whether its runs depend on b.
     pub fn uses_bound(self) -> bool {
         !matches!(self, Self::Uniform | Self::RoundRobin)

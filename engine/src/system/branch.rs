@@ -25,7 +25,7 @@ impl Pick {
     }
 
     /// Words that tell it from every other.
-    pub(super) fn words(&self) -> [u64; 2] {
+    pub(crate) fn words(&self) -> [u64; 2] {
         let (kind, size) = match self.fork {
             Fork::Flip(heads) => (0, heads.to_bits()),
             Fork::Input(ways) => (1, ways.into()),

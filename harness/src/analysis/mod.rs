@@ -1,8 +1,5 @@
-//! The analyses. Each is a plain function, and none knows any protocol.
+//! The analyses. Each is a plain function, and only `cheat` knows any protocol.
 
 pub mod cheat;
-mod components;
-pub mod expect;
-pub mod sample;
-pub mod verify;
-pub mod worst;
+
+pub use conclave_engine::{expect, sample, verify, worst};

@@ -1,9 +1,9 @@
 //! `conclave check`.
 
 use super::{Context, Status};
-use crate::error::usage;
+use crate::usage;
 use crate::figures::Verdict;
-use crate::rows::Table;
+use crate::rows::{Set, Table};
 use crate::schedule::Scheduler;
 use crate::study::{self, Claim, Judgement, Results};
 use crate::{Result, input, row};
@@ -36,16 +36,27 @@ pub(super) struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     protocol: Vec<String>,
     /// Test only the samples of these schedulers
-    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = Scheduler::named)]
+    #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = crate::input::scheduler)]
     scheduler: Vec<Scheduler>,
+    /// Test only the rows that count these
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    measure: Vec<String>,
+    /// Test only the rows with this value of a parameter, such as k=4
+    #[arg(long, value_name = "NAME=VALUE")]
+    set: Vec<Set>,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let mut results = study::read(&args.folders, context.progress())?;
     let claims = claims(&args.claim, &results)?;
     keep_protocols(&mut results, &args.protocol)?;
+    let wanted = Set::joined(&args.set)?;
+    let has_set = |set: &Set| wanted.values().all(|value| set.values().any(|own| own == value));
+    results.records.retain(|row| has_set(&row.set));
+    results.missing.retain(|point| has_set(&point.set));
     let (mut rows, mut notes, mut overall) = (Vec::new(), Vec::new(), None);
-    for claim in claims.into_iter().map(|claim| claim.about(&args.scheduler)) {
+    for mut claim in claims.into_iter().map(|claim| claim.about(&args.scheduler)) {
+        claim.units.clone_from(&args.measure);
         let outcome = claim.check(&results);
         if outcome.judgements.is_empty() {
             let cure = "Sweep the protocols and schedulers whose figures it uses.";
@@ -70,6 +81,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
                     "basis" => basis,
                     "values" => values,
                     "claim" => claim.text.as_str(),
+                    "unit" => point.unit,
+                    "set" => point.set,
                 ]
             },
         ));

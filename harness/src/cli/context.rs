@@ -3,19 +3,29 @@
 use super::meter::Meter;
 use crate::report::table::{self, Format};
 use crate::rows::Table;
-use crate::{Catalog, Error, Progress, Result};
+use crate::witness::WitnessFile;
+use crate::{Catalog, Error, Limits, Progress, Result};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 pub(super) struct Context {
     pub(super) catalog: Catalog,
     pub(super) format: Format,
+    pub(super) limits: Limits,
+    /// Whether the user has limited the memory of the whole process.
+    pub(super) is_confined: bool,
     meter: Meter,
 }
 
 impl Context {
-    pub(super) fn new(catalog: Catalog, format: Format) -> Self {
-        Self { catalog, format, meter: Meter::new() }
+    pub(super) fn new(catalog: Catalog, format: Format, memory: Option<u64>, states: u64) -> Self {
+        let limits = Limits { memory: memory.unwrap_or(Limits::DEFAULT.memory), states, ..Limits::DEFAULT };
+        Self { catalog, format, limits, is_confined: memory.is_some(), meter: Meter::new() }
+    }
+
+    /// The limits, with this many millions of states to search.
+    pub(super) fn limits_with(&self, effort: u64) -> Limits {
+        Limits { work: effort.saturating_mul(1_000_000), ..self.limits }
     }
 
     pub(super) fn progress(&self) -> &dyn Progress {

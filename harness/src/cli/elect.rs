@@ -1,7 +1,7 @@
 //! `conclave elect`.
 
 use super::{Context, Status};
-use crate::error::usage;
+use crate::usage;
 use crate::network::Order;
 use crate::network::scenario::{Outcome, Playback, Scenario, Shape, Step};
 use crate::report::table::Format;

@@ -1,23 +1,25 @@
 //! `conclave list`.
 
 use super::{Context, Status};
-use crate::rows::Table;
-use crate::{Entry, Result, row};
+use crate::rows::{Set, Table};
+use crate::{Family, Result, row};
 
 /// List the protocols
 #[derive(clap::Args)]
 pub(super) struct Args {}
 
 pub(super) fn run(_: Args, context: &Context) -> Result<Status> {
-    let describe = |entry: &Entry| {
+    let describe = |family: &Family| {
         row![
-            "protocol" => entry.about.name,
-            "unit" => entry.unit(),
-            "claimed_growth" => entry.about.claims.growth.map(|(label, _)| label),
-            "source" => entry.about.source,
-            "summary" => entry.about.summary,
+            "protocol" => family.about.name,
+            "unit" => family.kind.unit(),
+            "claimed_growth" => family.about.claims.growth.map(|(label, _)| label),
+            "source" => family.about.source,
+            "summary" => family.about.summary,
+            "kind" => ["shared memory", "network", "population"][family.kind as usize],
+            "set" => Set::of(&family.setting),
         ]
     };
-    context.print(&Table::of(context.catalog.entries().iter().map(describe)))?;
+    context.print(&Table::of(context.catalog.families().iter().map(describe)))?;
     Ok(Status::Done)
 }

@@ -1,7 +1,7 @@
 //! Progress on standard error, for work that takes over a second.
 
 use crate::Progress;
-use crate::progress::in_words;
+use crate::wording::in_words;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -9,6 +9,7 @@ mod elect;
 mod expect;
 mod list;
 mod meter;
+mod point;
 mod replay;
 mod report;
 mod reproduce;
@@ -19,10 +20,13 @@ mod verify;
 mod worst;
 
 use crate::report::table::Format;
-use crate::{Catalog, Error, Result};
+use crate::{Catalog, Error, Limits, Result};
 use clap::Parser;
 use context::Context;
 use std::{io, process::ExitCode};
+
+/// Millions of states to search for one worst case.
+const DEFAULT_EFFORT: u64 = Limits::DEFAULT.work / 1_000_000;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -56,6 +60,12 @@ struct Cli {
     /// Replace a file even if it is not of the kind being written
     #[arg(long, global = true, help_heading = "Every command")]
     force: bool,
+    /// The MiB of memory to stay within, apart from 32 for the program itself [default: 1024 for each point]
+    #[arg(long, global = true, alias = "max-memory", value_name = "MIB", value_parser = clap::value_parser!(u64).range(1..=1 << 30), help_heading = "Every command")]
+    memory: Option<u64>,
+    /// Give up on a graph after this many moves
+    #[arg(long, global = true, value_name = "COUNT", default_value_t = Limits::DEFAULT.states, value_parser = clap::value_parser!(u64).range(1..), help_heading = "Every command")]
+    max_states: u64,
 }
 
 #[derive(clap::Subcommand)]
@@ -84,6 +94,7 @@ enum Status {
     Violation = 1,
     Usage = 2,
     Undecided = 3,
+    Interrupted = 130,
 }
 
 /// Runs the whole command line on the protocols in `catalog`. Call it from `main`.
@@ -93,7 +104,7 @@ pub fn main(catalog: Catalog) -> ExitCode {
     let parser = Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true));
     let cli = parser.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = cli.unwrap_or_else(|error| with_cure(error).exit());
-    let context = Context::new(catalog, cli.format);
+    let context = Context::new(catalog, cli.format, cli.memory, cli.max_states);
     let status = match run(cli, &context) {
         Ok(status) => status,
         Err(Error::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,
@@ -102,6 +113,7 @@ pub fn main(catalog: Catalog) -> ExitCode {
             match error {
                 Error::Misbehaved { .. } => Status::Violation,
                 Error::Limit(_) => Status::Undecided,
+                Error::Interrupted => Status::Interrupted,
                 Error::Usage(_) | Error::Output(_) => Status::Usage,
             }
         }

@@ -1,11 +1,11 @@
 //! `conclave replay`.
 
 use super::{Context, Status};
-use crate::error::usage;
+use crate::usage;
 use crate::report::table::{Format, readable};
 use crate::report::{canvas, pager::Pager, space_time::SpaceTime};
-use crate::rows::{Listing, Table};
-use crate::witness::{Grid, Replay, Shows, Watcher, Witness, replay_watched};
+use crate::rows::{Listing, Set, Table};
+use crate::witness::{Grid, Replay, Shows, Watcher, Witness, WitnessFile, replay_watched};
 use crate::{About, Error, Family, Result, Silent, analysis, output, row};
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
@@ -84,7 +84,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 
     let mut pager = Pager::new(io::stdout(), context.format);
     let mut print = |page: &Table, is_last| pager.print(page, is_last);
-    let mut listing = lists.then(|| Listing::new(witness.n, protocol.phase_names(), args.moves, &mut print));
+    let mut listing = lists.then(|| Listing::new(witness.n, protocol.facts().phases, args.moves, &mut print));
     let mut grid = args.diagram.is_some().then(|| Grid::new(witness.n, range.clone()));
     let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
     watchers.extend(listing.as_mut().map(|listing| listing as &mut dyn Watcher));
@@ -97,7 +97,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let replay = replay?;
 
     if let (Some(path), Some(grid)) = (&args.diagram, &grid) {
-        canvas::save(&SpaceTime::new(&title(&witness, &grid.range), protocol.phase_names(), grid), path)?;
+        canvas::save(&SpaceTime::new(&title(&witness, &grid.range), protocol.facts().phases, grid), path)?;
     }
     if args.phases {
         context.print(&phases(&family.about, &witness, &replay))?;
@@ -119,10 +119,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 }
 
 fn family(witness: &Witness, context: &Context) -> Result<Family> {
-    let honest = context.catalog.find(&witness.protocol)?.family()?;
+    let honest = context.catalog.find(&witness.protocol)?;
     match &witness.cheater {
         Some(strategy) => analysis::cheat::family(honest.about.name, strategy),
-        None => Ok(honest.clone()),
+        None => witness.setting.parse::<Set>().map_err(|why| usage!("`set`: {why}."))?.apply(honest),
     }
 }
 
@@ -139,7 +139,7 @@ fn range(args: &Args, steps: u64) -> Result<RangeInclusive<u64>> {
 }
 
 fn summary(witness: &Witness, replay: &Replay) -> Table {
-    Table::of([row![
+    let mut row = row![
         "protocol" => witness.protocol.as_str(),
         "cheater" => witness.cheater.as_deref(),
         "n" => witness.n,
@@ -149,7 +149,12 @@ fn summary(witness: &Witness, replay: &Replay) -> Table {
         "finished" => replay.finished,
         "shows" => witness.shows.name(),
         "faults" => Some(replay.faults.join("; ")).filter(|faults| !faults.is_empty()),
-    ]])
+        "set" => Some(witness.setting.as_str()).filter(|set| !set.is_empty()),
+    ];
+    let counts = replay.counts.iter().filter(|(name, _)| row.iter().all(|field| field.0 != *name));
+    let counts: Vec<_> = counts.map(|&(name, count)| (name, count.into())).collect();
+    row.extend(counts);
+    Table::of([row])
 }
 
 fn phases(about: &About, witness: &Witness, replay: &Replay) -> Table {

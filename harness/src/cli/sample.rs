@@ -1,16 +1,16 @@
 //! `conclave sample`.
 
+use super::point::{self, Point, Subject};
 use super::{Context, Status};
-use crate::analysis::sample::{self, Given, MAX_RUNS, Plan, Run, Sample, Sampler, Until};
-use crate::analysis::worst::Effort;
-use crate::error::usage;
+use crate::analysis::expect::{self, Question};
+use crate::analysis::sample::{Given, MAX_RUNS, Plan, Run, Sample, Sampler, Until};
+use crate::analysis::worst;
 use crate::figures::Estimate;
 use crate::report::{canvas, histogram::Histogram};
-use crate::rows::{Table, Value};
-use crate::schedule::{Scheduler, check_bound};
-use crate::study::Bound;
-use crate::{Entry, Error, Kind, Result, input, output, row};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use crate::rows::{Set, Table, Value};
+use crate::schedule::Scheduler;
+use crate::witness::WitnessFile;
+use crate::{Error, Kind, Limits, Result, input, measure, output, row, usage};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -22,64 +22,11 @@ Examples:
   conclave sample fast -n 4 --intentions 0,1,1,3 --run 17 --witness run.witness
   conclave sample coin-knockout -n 100
 
-Exit status: 1 on a deadlock, a wrong outcome or a false hint; 3 if a run reached the cap, or if
+Exit status: 1 on a deadlock, a violated property or a panic; 3 if a run reached the cap, or if
 --precision found no interval.";
 
 const NO_INTERVAL: &str = "there is no valid interval: nearly all runs were alike, and nothing bounds the rare \
 others. More runs may give one, and `expect` gives the exact mean.";
-
-/// A protocol, its size and its scheduler.
-#[derive(clap::Args)]
-pub(super) struct Point {
-    /// The protocol, as `list` names it
-    protocol: String,
-    /// The number of processes
-    #[arg(short)]
-    pub(super) n: usize,
-    /// The fairness bound: nobody is left out for more than B steps in a row. It may be a formula, such as 2n
-    #[arg(short)]
-    b: Option<Bound>,
-    /// Who visits next [default: bounded with -b, and otherwise uniform]
-    #[arg(long, ignore_case = true, value_parser = scheduler_parser())]
-    scheduler: Option<Scheduler>,
-}
-
-fn scheduler_parser() -> impl TypedValueParser<Value = Scheduler> {
-    use clap::ValueEnum;
-    let sampled = [Scheduler::Uniform, Scheduler::Bounded, Scheduler::RoundRobin];
-    PossibleValuesParser::new(sampled.iter().filter_map(ValueEnum::to_possible_value))
-        .try_map(|name| Scheduler::from_str(&name, true))
-}
-
-impl Point {
-    /// The protocol, the scheduler, and b if the scheduler uses it.
-    pub(super) fn resolve<'a>(&self, context: &'a Context) -> Result<(&'a Entry, Scheduler, Option<u64>)> {
-        let entry = context.catalog.find(&self.protocol)?;
-        entry.check_size(self.n)?;
-        let b = Bound::at(self.b.as_ref(), self.n)?;
-        if let Kind::Messages(_) = entry.kind {
-            if b.is_some() || self.scheduler.is_some_and(|scheduler| scheduler != Scheduler::Uniform) {
-                let name = entry.about.name;
-                context.note(&format!("`{name}` passes messages, so -b and --scheduler have no effect."));
-            }
-            return Ok((entry, Scheduler::Uniform, None));
-        }
-        b.map_or(Ok(()), |b| check_bound(self.n, b))?;
-        let scheduler = self.scheduler.or(b.map(|_| Scheduler::Bounded)).unwrap_or(Scheduler::Uniform);
-        if b.is_some() && !scheduler.uses_bound() {
-            context.note(&format!("-b has no effect under `{}`.", scheduler.name()));
-        }
-        Ok((entry, scheduler, b.filter(|_| scheduler.uses_bound())))
-    }
-
-    /// The fields with which a row about this point begins.
-    pub(super) fn fields(&self, entry: &Entry, scheduler: Scheduler, b: Option<u64>) -> Fields {
-        row![
-            "protocol" => entry.about.name, "n" => self.n, "b" => b,
-            "scheduler" => scheduler.name(), "unit" => entry.unit(),
-        ]
-    }
-}
 
 type Fields = Vec<(&'static str, Value)>;
 
@@ -89,14 +36,17 @@ type Fields = Vec<(&'static str, Value)>;
 pub(super) struct Args {
     #[command(flatten)]
     point: Point,
+    /// uniform, bounded, round-robin, adversary or ally [default: bounded with -b, and otherwise uniform]
+    #[arg(long, value_parser = point::scheduler)]
+    scheduler: Option<Scheduler>,
     /// The number of runs
     #[arg(long, value_name = "R", default_value_t = 1000)]
     runs: u64,
     /// Sample until the interval is within this share of the mean on each side, such as 1%
-    #[arg(long, value_name = "SHARE", conflicts_with = "runs", value_parser = sample::parse_precision)]
+    #[arg(long, value_name = "SHARE", conflicts_with = "runs", value_parser = crate::input::precision)]
     precision: Option<f64>,
     /// The confidence level of the interval
-    #[arg(long, value_name = "LEVEL", default_value = "95%", value_parser = sample::parse_confidence)]
+    #[arg(long, value_name = "LEVEL", default_value = "95%", value_parser = crate::input::confidence)]
     confidence: f64,
     /// The seed from which every run follows
     #[arg(long, value_name = "K", default_value_t = 1)]
@@ -104,10 +54,10 @@ pub(super) struct Args {
     /// Stop each run after this many steps or messages [default: 200·n³ steps, and at least 10⁸]
     #[arg(long, visible_alias = "max-steps", value_name = "STEPS")]
     cap: Option<u64>,
-    /// Each process's intention, such as 0,1,1 [default: random in each run]
+    /// Each process's input, as its place among the options, such as 0,1,1 [default: random in each run]
     #[arg(long, value_name = "LIST", value_parser = parse_values)]
     intentions: Option<Values>,
-    /// Each switch's initial position, such as 0,1 [default: random in each run]
+    /// The same for the shared memory, such as 0,1 [default: random in each run]
     #[arg(long, value_name = "LIST", value_parser = parse_values)]
     switches: Option<Values>,
     /// Write each run's number and length to this CSV file
@@ -139,53 +89,57 @@ fn parse_values(text: &str) -> Result<Values, String> {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    let (entry, scheduler, b) = args.point.resolve(context)?;
+    let subject = args.point.resolve(args.scheduler, context)?;
+    let (family, n, Question { scheduler, b, measure }) = (&subject.family, subject.facts.n, subject.question);
     let until = args.precision.map_or(Until::Runs(args.runs), Until::Precision);
-    let plan = Plan { scheduler, b, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
+    let plan = Plan { scheduler, b, measure, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
     let given = Given { intentions: args.intentions.clone(), switches: args.switches.clone() };
-    let sampler = entry.sampler(args.point.n, &plan, given)?;
-    args.check_files(entry)?;
+    let sampler = measure::sampler(family, n, &plan, given.clone(), context.limits)?;
+    args.check_files()?;
+    // The same runs again, counted in rounds. Only networks have that field.
+    let rounds = |runs: u64, of: &dyn Fn(&Sampler) -> Result<Value>| {
+        let again = |measure| {
+            let plan = Plan { measure, until: Until::Runs(runs), ..plan.clone() };
+            of(&Sampler::new(family, n, &plan, given.clone(), context.limits)?)
+        };
+        let rounds = measure::rounds_beside(&subject.facts, measure).map(again).transpose()?;
+        Ok::<_, Error>((family.kind == Kind::Network).then(|| ("rounds", rounds.unwrap_or(Value::Empty))))
+    };
 
-    let faulty = |error| context.keep_evidence(error, args.witness.as_deref());
-    let mut row = args.point.fields(entry, scheduler, b);
+    let (faulty, progress) = (|error| context.keep_evidence(error, args.witness.as_deref()), context.progress());
     let mut is_short = false;
     let chosen = if let Some(number) = args.run {
-        let run = sampler.run(number, context.progress()).map_err(faulty)?;
-        row.extend(
-            row!["seed" => plan.seed, "run" => number, "length" => run.length, "capped" => run.capped],
-        );
-        row.extend(rounds_field(entry, run.rounds));
-        context.print(&Table::of([row]))?;
+        let run = sampler.run(number, progress).map_err(faulty)?;
+        let mut figures = row!["seed" => plan.seed, "run" => number, "length" => run.length, "capped" => run.capped];
+        figures.extend(rounds(1, &|sampler| Ok(sampler.run(number, progress)?.length.into()))?);
+        context.print(&Table::of([subject.row(figures)]))?;
         run
     } else {
         let sample = collect(&sampler, args.raw.as_deref(), context).map_err(faulty)?;
-        row.extend(estimate_fields(&sample.estimate));
-        row.extend(rounds_field(entry, sample.estimate.rounds));
-        context.print(&Table::of([row]))?;
+        let mut figures = estimate_fields(&sample.estimate);
+        figures.extend(rounds(sample.estimate.runs, &|sampler| Ok(collect(sampler, None, context)?.estimate.mean.into()))?);
+        context.print(&Table::of([subject.row(figures)]))?;
         if sample.estimate.interval.is_none() && sample.estimate.runs > 1 {
             context.note(NO_INTERVAL);
             is_short = args.precision.is_some();
         }
         if sample.longest.capped {
-            context.note(&about_the_cap(&sample, &plan, entry.unit()));
+            context.note(&about_the_cap(&sample, &plan, subject.unit()));
         }
         if let Some(path) = &args.histogram {
-            canvas::save(&args.histogram(entry, &plan, &sample, context), path)?;
+            canvas::save(&args.histogram(&subject, &sample, context), path)?;
         }
         sample.longest
     };
     if let Some(path) = &args.witness {
-        sampler.witness(chosen)?.save(path)?;
+        sampler.witness(chosen, progress)?.save(path)?;
         context.note(&format!("`replay {}` shows run {}.", path.display(), chosen.number));
     }
     Ok(if chosen.capped || is_short { Status::Undecided } else { Status::Done })
 }
 
 impl Args {
-    fn check_files(&self, entry: &Entry) -> Result<()> {
-        if self.witness.is_some() && entry.family().is_err() {
-            return Err(usage!("runs of messages have no witness files. Leave out --witness."));
-        }
+    fn check_files(&self) -> Result<()> {
         self.histogram.as_deref().map(canvas::check_name).transpose()?;
         let files =
             [(&self.raw, output::RUNS), (&self.histogram, output::PICTURE), (&self.witness, output::WITNESS)];
@@ -201,14 +155,9 @@ impl Args {
         Ok(())
     }
 
-    fn histogram<'a>(
-        &self,
-        entry: &Entry,
-        plan: &Plan,
-        sample: &'a Sample,
-        context: &Context,
-    ) -> Histogram<'a> {
-        let (n, progress) = (self.point.n, context.progress());
+    fn histogram<'a>(&self, subject: &Subject, sample: &'a Sample, context: &Context) -> Histogram<'a> {
+        let (family, n, question, progress) = (&subject.family, subject.facts.n, subject.question, context.progress());
+        let limits = Limits { work: Limits::SWEEP.work, ..context.limits };
         let missing = |what: &str, why: &Error| {
             let why = match why {
                 Error::Limit(_) => "it is out of reach here.".into(),
@@ -219,17 +168,16 @@ impl Args {
         let exact = if self.intentions.is_some() || self.switches.is_some() {
             Err(usage!("it is known only for random starts."))
         } else {
-            entry.expect(n, plan.scheduler, plan.b, progress)
+            expect::mean(family, n, question, measure::quick(n, limits), progress).map(|solution| solution.expectation)
         };
-        let worst = plan.b.map(|b| entry.worst(n, Some(b), &Effort::SWEEP, progress));
-        let bound = plan.b.map_or(String::new(), |b| format!(", b = {b}"));
-        let scheduler = entry.family().map_or(String::new(), |_| format!(", {}", plan.scheduler.name()));
+        let worst = question.b.map(|b| worst::most(family, n, Some(b), question.measure, limits, progress).map(|found| found.worst));
+        let bound = question.b.map_or(String::new(), |b| format!(", b = {b}"));
         Histogram {
-            title: format!("{}, n = {n}{bound}{scheduler}", entry.about.name),
-            unit: entry.unit(),
+            title: format!("{}, n = {n}{bound}, {}", Set::of(&family.setting).after(family.about.name), question.scheduler.name()),
+            unit: subject.unit(),
             lengths: &sample.lengths,
             estimate: sample.estimate,
-            exact: exact.inspect_err(|why| missing("exact mean", why)).ok(),
+            exact: exact.inspect_err(|why| missing("exact mean", why)).ok().flatten(),
             worst: worst.and_then(|worst| worst.inspect_err(|why| missing("worst case", why)).ok()),
         }
     }
@@ -239,14 +187,11 @@ impl Args {
 fn collect(sampler: &Sampler, raw: Option<&Path>, context: &Context) -> Result<Sample> {
     let Some(path) = raw else { return sampler.sample(context.progress(), &mut |_| Ok(())) };
     output::stream(path, |out| {
-        let mut write = |Run { number, length, capped, rounds }| {
+        let mut write = |Run { number, length, capped }| {
             if number == 1 {
-                writeln!(out, "run,length,capped{}", if rounds.is_some() { ",rounds" } else { "" })?;
+                writeln!(out, "run,length,capped")?;
             }
-            match rounds {
-                Some(rounds) => writeln!(out, "{number},{length},{capped},{rounds}"),
-                None => writeln!(out, "{number},{length},{capped}"),
-            }
+            writeln!(out, "{number},{length},{capped}")
         };
         sampler.sample(context.progress(), &mut |run| {
             write(run).map_err(|cause| Error::file("write", path, cause))
@@ -261,11 +206,6 @@ fn estimate_fields(estimate: &Estimate) -> Fields {
         "min" => estimate.min, "median" => estimate.median, "p99" => estimate.p99, "max" => estimate.max,
         "confidence" => estimate.confidence, "capped" => estimate.capped,
     ]
-}
-
-/// Only protocols that pass messages have this field, which is empty if they have no rounds.
-pub(super) fn rounds_field(entry: &Entry, rounds: impl Into<Value>) -> Option<(&'static str, Value)> {
-    matches!(entry.kind, Kind::Messages(_)).then(|| ("rounds", rounds.into()))
 }
 
 fn about_the_cap(sample: &Sample, plan: &Plan, unit: &str) -> String {

@@ -12,6 +12,7 @@ Examples:
   conclave sweep --out study
   conclave sweep --protocol two-switch,fast -n 2..16 -b n,2n --out study
   conclave sweep --protocol commission,coin-knockout -n 2..128:x2 --precision 1% --out messages
+  conclave sweep --protocol shared-coin -n 2..5 --set k=2,4 --scheduler adversary,ally --out coins
   conclave sweep studies/paper-bounds.toml --shard 2/3 --out part-2
 
 Each point is stored as soon as it is measured. The same command resumes a sweep that was stopped,
@@ -55,7 +56,7 @@ fn parse_time(text: &str) -> Result<Duration, &'static str> {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let (catalog, progress) = (&context.catalog, context.progress());
     let file = args.study.map(|path| Overrides::read(&path, catalog)).transpose()?.unwrap_or_default();
-    let plan = Plan::new(&args.flags.study(file, catalog)?, catalog)?;
+    let plan = Plan::new(&args.flags.study(file, catalog)?, catalog)?.within(context.limits, context.is_confined);
     let folder = Folder::open(&args.out, progress)?;
     let options = Options { shard: args.shard, replace: args.replace, time_limit: args.time_limit };
     let (results, given_up) = study::sweep(plan, options, folder, catalog, progress)?;

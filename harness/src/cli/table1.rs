@@ -2,7 +2,6 @@
 
 use super::{Context, Status};
 use crate::Result;
-use crate::analysis::worst::Effort;
 use crate::findings::Table1;
 use crate::report::table::Format;
 use crate::study::Bound;
@@ -27,14 +26,14 @@ pub(super) struct Args {
     #[arg(short)]
     b: Option<Bound>,
     /// Millions of states to search for each protocol before settling for a bracket
-    #[arg(long, value_name = "MILLIONS", default_value_t = Effort::DEFAULT.work)]
+    #[arg(long, value_name = "MILLIONS", default_value_t = super::DEFAULT_EFFORT)]
     effort: u64,
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let b = Bound::at(args.b.as_ref(), args.n)?.unwrap_or(args.n as u64);
     let table =
-        Table1::measure(args.n, b, &Effort { work: args.effort, ..Effort::DEFAULT }, context.progress())?;
+        Table1::measure(args.n, b, context.limits_with(args.effort), context.progress())?;
     let is_for_programs = matches!(context.format, Format::Csv | Format::Json);
     let parts = if is_for_programs { vec![table.whole()] } else { table.parts().into() };
     for (index, part) in parts.iter().enumerate() {

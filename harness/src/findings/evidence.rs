@@ -3,12 +3,11 @@
 use super::Table1;
 use super::first_phase::FirstPhase;
 use crate::analysis::cheat::{self, Cheating};
-use crate::analysis::verify::{Limits, Verification, verify};
-use crate::analysis::worst::Effort;
+use crate::analysis::verify::{Verification, verify};
 use crate::rows::{Failure, Record};
 use crate::schedule::Scheduler;
 use crate::study::Study;
-use crate::{About, Catalog, Error, Progress, Result, builtin};
+use crate::{About, Catalog, Error, Limits, Progress, Result, builtin};
 use conclave_protocols::fast;
 use conclave_protocols::papers::{TABLE_1, TABLE_1_SIZE};
 
@@ -38,7 +37,7 @@ impl Extent {
         n: "2..6,8,12,16,32,64,115",
         b: "n,2n,4n,8n",
         effort: 12,
-        table_effort: Effort::DEFAULT.work,
+        table_effort: Limits::DEFAULT.work / 1_000_000,
         verified: 4,
         runs: 200,
     };
@@ -85,8 +84,8 @@ impl Evidence {
     pub fn gather(extent: &Extent, progress: &dyn Progress) -> Result<Self> {
         let catalog = builtin();
         let mut worst_cases = measure(&extent.table(), &catalog, progress)?;
-        let table1 = Table1::with(TABLE_1_SIZE, TABLE_1_SIZE as u64, |entry| {
-            let record = worst_cases.iter().find(|record| record.protocol == entry.about.name);
+        let table1 = Table1::with(TABLE_1_SIZE, TABLE_1_SIZE as u64, |family| {
+            let record = worst_cases.iter().find(|record| record.protocol == family.about.name);
             Ok((record.and_then(|record| record.worst).expect("the study has measured each line"), None))
         })?;
         worst_cases.extend(measure(&extent.grid(), &catalog, progress)?);
@@ -99,7 +98,7 @@ impl Evidence {
 
         let mut verifications = Vec::new();
         for name in TABLE_1.map(|row| row.protocol) {
-            let family = catalog.find(name)?.family()?;
+            let family = catalog.find(name)?;
             for n in 2..=extent.verified {
                 verifications.push((name, n, verify(family, n, Limits::DEFAULT, progress)?));
             }

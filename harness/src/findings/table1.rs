@@ -1,10 +1,10 @@
 //! The first paper's Table 1 at any n and b: what it prints, what its formulas give and what is measured.
 
 use super::words::{ends, number, share_apart};
-use crate::analysis::worst::{Comparison, Effort};
+use crate::analysis::worst::Comparison;
 use crate::figures::{Verdict, Worst};
 use crate::rows::{Table, Value};
-use crate::{Entry, Error, Progress, Result, builtin, row};
+use crate::{Error, Family, Limits, Progress, Result, builtin, row};
 use conclave_protocols::papers::{PrintedRow, TABLE_1, TABLE_1_SIZE};
 
 /// The table's fields in three groups, each narrow enough for a page.
@@ -36,9 +36,9 @@ pub(super) struct Line {
 
 impl Table1 {
     /// Measures the paper's three protocols.
-    pub fn measure(n: usize, b: u64, effort: &Effort, progress: &dyn Progress) -> Result<Self> {
-        let mut comparison = Comparison::new(n, b, *effort);
-        Self::with(n, b, |entry| match comparison.steps(entry.family()?, progress) {
+    pub fn measure(n: usize, b: u64, limits: Limits, progress: &dyn Progress) -> Result<Self> {
+        let mut comparison = Comparison::new(n, b, limits);
+        Self::with(n, b, |family| match comparison.steps(family, progress) {
             // The formulas and the other protocols are still worth showing.
             Err(Error::Limit(why)) => Ok((Worst::between(0, None), Some(why))),
             measured => measured.map(|found| (found.worst, found.limit)),
@@ -54,23 +54,23 @@ impl Table1 {
     pub(super) fn with(
         n: usize,
         b: u64,
-        mut worst: impl FnMut(&Entry) -> Result<(Worst, Option<String>)>,
+        mut worst: impl FnMut(&Family) -> Result<(Worst, Option<String>)>,
     ) -> Result<Self> {
         let catalog = builtin();
         let line = |printed: &'static PrintedRow| {
-            let entry = catalog.find(printed.protocol)?;
-            let (worst, limit) = worst(entry)?;
-            let protocol = entry.family()?.at(n)?;
-            let formula = entry.about.claims.formula.expect("the paper has a formula for each protocol");
+            let family = catalog.find(printed.protocol)?;
+            let (worst, limit) = worst(family)?;
+            let protocol = family.at(n)?;
+            let formula = family.about.claims.formula.expect("the paper has a formula for each protocol");
             Ok(Line {
                 printed,
                 n,
                 b,
-                switches: protocol.shared_bits().expect("the paper's protocols count their switches"),
+                switches: protocol.facts().switches.expect("the paper's protocols count their switches"),
                 formula: formula(n as f64, b as f64),
                 worst,
                 limit,
-                memory_bits: protocol.declared_private_bits(),
+                memory_bits: protocol.facts().private_bits,
             })
         };
         Ok(Self { lines: TABLE_1.iter().map(line).collect::<Result<_>>()? })
@@ -204,7 +204,7 @@ mod tests {
 
     #[test]
     fn a_run_with_no_ceiling_names_its_limit_and_is_no_bracket() {
-        let cut_short = |_: &Entry| Ok((Worst::between(9, None), Some("it is too large.".into())));
+        let cut_short = |_: &Family| Ok((Worst::between(9, None), Some("it is too large.".into())));
         let notes = format!("{:?}", Table1::with(5, 5, cut_short).expect("the size is sound").whole().rows);
         assert!(notes.contains("at least 9 steps, with no proved ceiling"), "{notes}");
         assert!(

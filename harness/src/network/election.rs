@@ -3,7 +3,7 @@
 use super::chance::{Chance, every_way};
 use super::simulator::{Order, Simulator};
 use super::{Network, Traffic, misbehaved, rounds};
-use crate::error::usage;
+use crate::usage;
 use crate::figures::{Expectation, Worst};
 use crate::schedule::Random;
 use crate::{Error, Result};

@@ -3,7 +3,7 @@
 use super::chance::every_way;
 use super::election::hold;
 use super::simulator::{Order, Simulator};
-use crate::error::usage;
+use crate::usage;
 use crate::schedule::Random;
 use crate::{Error, Result};
 use conclave_protocols::messages::banker::{self, Claim};

@@ -1,4 +1,4 @@
-//! A run as a space-time diagram: steps from left to right, and a lane for each cardinal.
+//! A run as a space-time diagram: steps from left to right, and a lane for each process.
 
 use super::canvas::{Area, Drawn, PALETTE, Picture, font, text_width};
 use super::table::number;
@@ -18,6 +18,7 @@ const MARGIN: i32 = 16;
 const ROW: i32 = 20;
 const TEXT: u32 = 13;
 const SMALL: u32 = 11;
+const CHANCE: RGBColor = RGBColor(204, 51, 17);
 /// The most characters shown of the switches.
 const LABEL: usize = 32;
 /// Switches with more positions than this get no colours.
@@ -129,10 +130,10 @@ impl SpaceTime {
                 needs_key = labels.len() <= MAX_COLOURS;
             }
         }
-        self.text((LEFT - 8, top + height / 2), "switches", TEXT, HPos::Right);
+        self.text((LEFT - 8, top + height / 2), "shared", TEXT, HPos::Right);
         self.y = bottom + 3;
         let key = labels.iter().enumerate().filter(|_| needs_key);
-        key.map(|(rank, label)| (format!("switches {label}"), colour(rank))).collect()
+        key.map(|(rank, label)| (format!("shared {label}"), colour(rank))).collect()
     }
 
     /// The band of phases at `top`, and their shades behind the lanes. Returns those with no room for a name.
@@ -158,7 +159,7 @@ impl SpaceTime {
         let every = round_up((15_u64).div_ceil(height as u64)) as usize;
         self.shapes.push(Shape::Upright(
             (MARGIN + 6, self.y + height * grid.lanes as i32 / 2 + 22),
-            "cardinal".into(),
+            "process".into(),
         ));
         for lane in 0..grid.lanes {
             let top = self.y + height * lane as i32;
@@ -171,7 +172,7 @@ impl SpaceTime {
             let spans = spans(grid.columns.iter().map(|column| column.cells[lane]));
             // Moves come last and are never thinner than three pixels, so that none is hidden.
             for (cell, colour, radius, least) in
-                [(Cell::Idle, IDLE, side / 6 + 1, 1), (Cell::Moved, MOVE, side / 3 + 1, 3)]
+                [(Cell::Idle, IDLE, side / 6 + 1, 1), (Cell::Moved, MOVE, side / 3 + 1, 3), (Cell::Chance, CHANCE, side / 3 + 1, 3)]
             {
                 for (_, span) in spans.iter().filter(|(kind, _)| *kind == cell) {
                     if side >= DOT_CELL {
@@ -215,7 +216,9 @@ impl SpaceTime {
 
     fn key(&mut self, grid: &Grid, colours: Vec<(String, RGBColor)>) {
         let (mut x, limit) = (LEFT, self.width.max(PLOT_WIDTH / 2));
-        for (name, colour) in [("move".into(), MOVE), ("idle visit".into(), IDLE)].into_iter().chain(colours)
+        let has_chance = grid.columns.iter().any(|column| column.cells.contains(&Cell::Chance));
+        let chance = has_chance.then(|| ("coin or choice".into(), CHANCE));
+        for (name, colour) in [("move".into(), MOVE), ("idle visit".into(), IDLE)].into_iter().chain(chance).chain(colours)
         {
             let length = 16 + width(&name, TEXT);
             if x + length + MARGIN > limit {
@@ -229,9 +232,9 @@ impl SpaceTime {
         let remarks = [
             (
                 grid.steps_each,
-                "steps share a column. The switches are left blank over a column with several moves.",
+                "steps share a column. The shared memory is left blank over a column with several moves.",
             ),
-            (grid.processes_each as u64, "cardinals share a lane."),
+            (grid.processes_each as u64, "processes share a lane."),
         ];
         for (each, remark) in remarks.into_iter().filter(|&(each, _)| each > 1) {
             self.text((LEFT, self.y + ROW / 2), &format!("{} {remark}", number(each)), TEXT, HPos::Left);

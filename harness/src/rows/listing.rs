@@ -1,11 +1,12 @@
 //! A row for each step of a replay, saying what changed.
 
 use super::Table;
-use crate::Visit;
-use crate::witness::{Machine, Stretch, Watcher};
+use crate::host::Fork;
+use crate::system::{Machine, Pick};
+use crate::witness::{Stretch, Watcher};
 use std::ops::ControlFlow;
 
-const COLUMNS: [&str; 6] = ["step", "cardinal", "phase", "moved", "switches", "change"];
+const COLUMNS: [&str; 7] = ["step", "cardinal", "phase", "moved", "switches", "change", "coins"];
 const PAGE_ROWS: usize = 10_000;
 
 /// Takes some rows, and is told whether they are the last. It breaks if it wants no more.
@@ -59,8 +60,8 @@ impl Watcher for Listing<'_> {
         self.memories.iter_mut().enumerate().for_each(|(who, memory)| *memory = machine.memory(who));
     }
 
-    fn see(&mut self, stretch: Stretch, machine: &dyn Machine) {
-        let moved = stretch.visit == Visit::Moved;
+    fn see(&mut self, stretch: Stretch, picks: &[Pick], machine: &dyn Machine) {
+        let moved = stretch.moved;
         for step in stretch.first..=stretch.last {
             if self.pages.is_none() || self.moves_only && !moved {
                 return;
@@ -76,8 +77,17 @@ impl Watcher for Listing<'_> {
                 moved.into(),
                 self.switches.as_str().into(),
                 change.into(),
+                Some(picks.iter().map(in_words).collect::<Vec<_>>().join(", ")).filter(|_| !picks.is_empty()).into(),
             ]);
         }
+    }
+}
+
+fn in_words(&Pick { fork, way }: &Pick) -> String {
+    match fork {
+        Fork::Flip(_) => if way == 1 { "heads" } else { "tails" }.into(),
+        Fork::Either(ways) => format!("chosen {way} of 0..{}", ways - 1),
+        _ => format!("drawn {way} of 0..{}", fork.ways() - 1),
     }
 }
 

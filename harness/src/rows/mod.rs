@@ -3,10 +3,13 @@
 mod listing;
 mod record;
 mod results;
+mod set;
 mod sheet;
 mod table;
 
 pub(crate) use listing::Listing;
-pub use record::{Failure, Point, Record};
+pub use record::{Failure, Mean, Point, Record};
+pub use set::Set;
+pub(crate) use set::parameter_value;
 pub use sheet::read_records;
 pub use table::{Table, Value};

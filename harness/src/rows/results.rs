@@ -1,8 +1,8 @@
 //! Records as the rows of `results.csv`.
 
 use super::sheet::Row;
-use super::{Failure, Record, Value};
-use crate::figures::{Estimate, Expectation, Verdict, Worst};
+use super::{Failure, Mean, Record, Value};
+use crate::figures::{Estimate, Verdict, Worst};
 use crate::schedule::Scheduler;
 use crate::{input, row};
 
@@ -24,6 +24,8 @@ impl Record {
             (None, Some(Worst::Exact(_))) => "exact",
             (None, Some(Worst::Bracket { .. })) => "bracket",
             (None, Some(Worst::Unbounded)) => "unbounded",
+            (None, None) if self.expectation == Some(Mean::UNBOUNDED) => "unbounded",
+            (None, None) if self.scheduler.is_optimal() => "expected",
             (None, None) => "estimate",
         }
     }
@@ -36,7 +38,10 @@ impl Record {
     /// The row of `results.csv`.
     pub fn fields(&self) -> Vec<(&'static str, Value)> {
         let (lower, upper) = (self.worst.and_then(Worst::lower), self.worst.and_then(Worst::upper));
-        let (sample, exact) = (self.estimate, self.expectation);
+        let (sample, exact) = (self.estimate, self.expectation.filter(|exact| exact.mean.is_finite()));
+        // With no sample, the exact mean fills the columns that `expect` prints.
+        let optimum = exact.filter(|_| self.scheduler.is_optimal());
+        let (bounds, own_bounds) = (exact.and_then(|exact| exact.bounds), optimum.and_then(|exact| exact.bounds));
         let interval = sample.and_then(|sample| sample.interval);
         row![
             "protocol" => self.protocol.as_str(),
@@ -46,12 +51,12 @@ impl Record {
             "unit" => self.unit.as_str(),
             "kind" => self.kind(),
             "switches" => self.switches,
-            "lower" => lower,
-            "upper" => upper,
+            "lower" => own_bounds.map_or(Value::from(lower), |ends| ends.0.into()),
+            "upper" => own_bounds.map_or(Value::from(upper), |ends| ends.1.into()),
             "exact" => self.worst.map(Worst::is_exact),
             "runs" => sample.map(|sample| sample.runs),
             "seed" => sample.map(|sample| sample.seed),
-            "mean" => sample.map(|sample| sample.mean),
+            "mean" => sample.map(|sample| sample.mean).or(optimum.map(|exact| exact.mean)),
             "sd" => sample.and_then(|sample| sample.sd),
             "ci_low" => interval.map(|interval| interval.0),
             "ci_high" => interval.map(|interval| interval.1),
@@ -61,9 +66,9 @@ impl Record {
             "max" => sample.map(|sample| sample.max),
             "confidence" => sample.map(|sample| sample.confidence),
             "capped" => sample.map(|sample| sample.capped),
-            "rounds" => sample.and_then(|sample| sample.rounds),
+            "rounds" => self.rounds,
             "exact_mean" => exact.map(|exact| exact.mean),
-            "exact_sd" => exact.map(|exact| exact.sd),
+            "exact_sd" => exact.and_then(|exact| exact.sd),
             "exact_rounds" => exact.and_then(|exact| exact.rounds),
             "cost_lower" => lower.and_then(|steps| self.cost(steps)),
             "cost_upper" => upper.and_then(|steps| self.cost(steps)),
@@ -75,6 +80,9 @@ impl Record {
             "note" => self.failure.as_ref().map(Failure::why),
             "settings" => self.settings.as_str(),
             "fingerprint" => self.fingerprint.as_str(),
+            "set" => self.set.clone(),
+            "exact_lower" => bounds.map(|ends| ends.0),
+            "exact_upper" => bounds.map(|ends| ends.1),
         ]
     }
 
@@ -82,21 +90,21 @@ impl Record {
     pub(super) fn from_row(row: &Row) -> Result<Self, String> {
         check_possible(row)?;
         let name = row.word("scheduler")?;
-        let scheduler = Scheduler::named(&name)?;
+        let scheduler = crate::input::scheduler(&name)?;
         let n = needed("n", row.count("n"))? as usize;
         let mut record = Self::new(&row.word("protocol")?, n, row.count("b")?, scheduler);
-        if row.word("unit")?.to_lowercase() != record.unit {
-            return Err("`unit` must be `steps` where there is a `b`, and `messages` elsewhere".into());
-        }
+        record.unit = needed("unit", row.word("unit").map(|unit| Some(unit.to_lowercase()).filter(|unit| !unit.is_empty())))?;
+        record.set = row.optional_word("set").parse().map_err(|why| format!("`set`: {why}"))?;
         record.switches = row.count("switches")?;
         record.formula = row.number("formula")?;
         record.lower_bound = row.number("lower_bound")?;
         record.settings = row.word("settings")?.to_lowercase();
         // No verdict depends on it, so a user may well have removed it.
-        record.fingerprint = row.word("fingerprint").unwrap_or_default().to_lowercase();
+        record.fingerprint = row.optional_word("fingerprint").to_lowercase();
         if let Some(mean) = row.number("exact_mean")? {
-            let sd = needed("exact_sd", row.number("exact_sd"))?;
-            record.expectation = Some(Expectation { mean, sd, rounds: row.number("exact_rounds")? });
+            let end = |column| if row.optional_word(column).is_empty() { Ok(None) } else { row.number(column) };
+            let (sd, bounds) = (row.number("exact_sd")?, end("exact_lower")?.zip(end("exact_upper")?));
+            record.expectation = Some(Mean { mean, sd, bounds, rounds: row.number("exact_rounds")? });
         }
         match (row.word("kind")?.to_lowercase().as_str(), scheduler) {
             ("limit", _) => record.failure = Some(Failure::Limit(row.word("note")?)),
@@ -106,7 +114,11 @@ impl Record {
                 record.worst =
                     Some(Worst::between(needed("lower", row.count("lower"))?, row.count("upper")?));
             }
-            ("estimate", _) if scheduler != Scheduler::Worst => record.estimate = Some(estimate(row)?),
+            ("unbounded", _) if scheduler.is_optimal() => record.expectation = Some(Mean::UNBOUNDED),
+            ("expected", _) if scheduler.is_optimal() => needed("exact_mean", Ok(record.expectation)).map(drop)?,
+            ("estimate", _) if scheduler != Scheduler::Worst && !scheduler.is_optimal() => {
+                (record.estimate, record.rounds) = (Some(estimate(row)?), row.number("rounds")?);
+            }
             ("expected", _) if scheduler != Scheduler::Worst => {
                 needed("exact_mean", Ok(record.expectation))?;
                 record.failure = Some(Failure::Unsampled(row.word("note")?));
@@ -115,6 +127,13 @@ impl Record {
             (kind, _) => return Err(format!("there is no kind `{kind}`. {}", input::suggest(kind, KINDS))),
         }
         Ok(record)
+    }
+}
+
+impl Row<'_> {
+    /// A cell of a column that a file may lack.
+    fn optional_word(&self, column: &str) -> String {
+        self.word(column).unwrap_or_default()
     }
 }
 
@@ -167,6 +186,5 @@ fn estimate(row: &Row) -> Result<Estimate, String> {
         median: number("median")?,
         p99: number("p99")?,
         max: count("max")?,
-        rounds: row.number("rounds")?,
     })
 }

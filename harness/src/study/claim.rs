@@ -8,9 +8,8 @@ use super::settings::{as_flags, quoted};
 use crate::analysis::sample;
 use crate::figures::{Estimate, Verdict};
 use crate::input;
-use crate::rows::{Failure, Point, Record};
+use crate::rows::{Failure, Point, Record, Set};
 use crate::schedule::Scheduler;
-use clap::ValueEnum;
 use std::borrow::Cow;
 
 /// An inequality, perhaps after the protocols and schedulers that it is about, and before a condition:
@@ -21,6 +20,8 @@ pub(crate) struct Claim {
     protocols: Vec<String>,
     /// The schedulers whose samples it is about. None means all.
     schedulers: Vec<Scheduler>,
+    /// The units that it is about. None means all.
+    pub(crate) units: Vec<String>,
     inequality: Inequality,
     condition: Option<Condition>,
     /// Indices into [`QUANTITIES`].
@@ -65,6 +66,7 @@ impl Claim {
             text: text.into(),
             protocols: Vec::new(),
             schedulers: Vec::new(),
+            units: Vec::new(),
             inequality,
             condition,
             used,
@@ -78,7 +80,7 @@ impl Claim {
     /// Reads a claim that a study has kept. Its protocols were known then, and need not be now.
     pub(crate) fn kept(text: &str) -> Result<Self, String> {
         let scope = text.split_once(':').map_or("", |(scope, _)| scope).split(',').map(str::trim);
-        Self::parse(text, &scope.filter(|name| Scheduler::named(name).is_err()).collect::<Vec<_>>())
+        Self::parse(text, &scope.filter(|name| crate::input::scheduler(name).is_err()).collect::<Vec<_>>())
     }
 
     /// Adds a protocol or a scheduler to those that the claim is about.
@@ -86,10 +88,10 @@ impl Claim {
         let name = name.trim();
         if let Some(&protocol) = protocols.iter().find(|known| known.eq_ignore_ascii_case(name)) {
             self.protocols.push(protocol.into());
-        } else if let Ok(scheduler) = Scheduler::named(name) {
+        } else if let Ok(scheduler) = crate::input::scheduler(name) {
             self.schedulers.push(scheduler);
         } else {
-            let schedulers = Scheduler::value_variants().iter().map(|scheduler| scheduler.name());
+            let schedulers = Scheduler::ALL.iter().map(|scheduler| scheduler.name());
             let cure =
                 input::suggest(name, protocols.iter().copied().chain(schedulers.map(|name| name as &str)));
             return Err(format!("there is no protocol or scheduler `{name}`. {cure}"));
@@ -124,12 +126,13 @@ impl Claim {
             Some(Verdict::Open) => row.failure.is_some() && row.b.is_some() && row.switches.is_none(),
             verdict => verdict != Some(Verdict::Violated),
         });
-        rows.sort_by(|x, y| (&x.protocol, x.n, x.b, x.scheduler).cmp(&(&y.protocol, y.n, y.b, y.scheduler)));
+        rows.retain(|row| self.units.is_empty() || self.units.iter().any(|unit| unit.eq_ignore_ascii_case(&row.unit)));
+        rows.sort_by(|x, y| (place(x), x.scheduler).cmp(&(place(y), y.scheduler)));
 
         let is_sampled = self.draws_on([Source::Sample, Source::Expectation]);
         let is_about_worst = self.draws_on([Source::Worst, Source::Paper]);
         let (mut chosen, mut spared) = (Vec::new(), 0);
-        for point in rows.chunk_by(|x, y| (&x.protocol, x.n, x.b) == (&y.protocol, y.n, y.b)) {
+        for point in rows.chunk_by(|x, y| place(x) == place(y)) {
             let (worst, samples) = point.split_at(usize::from(point[0].scheduler == Scheduler::Worst));
             for row in if is_sampled { samples } else { &point[..1] } {
                 if is_sampled && !self.schedulers.is_empty() && !self.schedulers.contains(&row.scheduler) {
@@ -226,6 +229,11 @@ impl Claim {
     }
 }
 
+/// What the rows that a claim may compare have in common.
+fn place(row: &Record) -> (&str, &Set, &str, usize, Option<u64>) {
+    (&row.protocol, &row.set, &row.unit, row.n, row.b)
+}
+
 fn with_joint_interval(row: &Record, among: usize) -> Record {
     let widened = |estimate| Estimate { interval: sample::simultaneous(&estimate, among), ..estimate };
     Record { estimate: row.estimate.map(widened), ..row.clone() }
@@ -236,7 +244,7 @@ fn applies(name: &str, source: Source, row: &Record) -> bool {
     let is_missing = row.settings.is_empty();
     match source {
         _ if name.ends_with("rounds") => {
-            row.b.is_none() && row.estimate.is_none_or(|runs| runs.rounds.is_some())
+            row.unit == "messages" && (row.estimate.is_none() || row.rounds.is_some())
         }
         _ if name == "b" => false,
         Source::Paper => is_missing,
@@ -248,7 +256,7 @@ fn applies(name: &str, source: Source, row: &Record) -> bool {
 /// A row for a point that has none.
 fn placeholder(point: &Point) -> Record {
     let failure = Some(Failure::Limit("its row is missing".into()));
-    Record { failure, ..Record::new(&point.protocol, point.n, point.b, point.scheduler) }
+    Record { failure, ..Record::at(point.clone()) }
 }
 
 impl Judgement {
@@ -269,14 +277,19 @@ impl Judgement {
     }
 }
 
-/// The command that measures a point again, and saves its longest run if it has a schedule.
+/// The command that measures a point again, and saves a run of it.
 pub(super) fn repeat(point: &Point, settings: &str) -> String {
-    let Point { protocol, n, b, scheduler } = point;
-    let mut words = vec![format!("{} -n {n}", quoted(protocol))];
+    let Point { protocol, set, n, b, scheduler, unit } = point;
+    let command = match scheduler {
+        Scheduler::Worst => "worst",
+        Scheduler::Adversary | Scheduler::Ally => "expect",
+        _ => "sample",
+    };
+    let mut words = vec![format!("conclave {command} {} -n {n}", quoted(protocol))];
     words.extend(b.filter(|_| scheduler.uses_bound()).map(|b| format!("-b {b}")));
-    let is_worst = *scheduler == Scheduler::Worst;
-    words.extend((b.is_some() && !is_worst).then(|| format!("--scheduler {}", scheduler.name())));
-    words.push(as_flags(settings));
-    words.extend(b.map(|_| "--witness run.witness".into()));
-    format!("conclave {} {}", if is_worst { "worst" } else { "sample" }, words.join(" "))
+    words.extend((command != "worst").then(|| format!("--scheduler {}", scheduler.name())));
+    words.extend(set.values().map(|(name, value)| format!("--set {}", quoted(&format!("{name}={value}")))));
+    words.extend((unit != if b.is_some() { "steps" } else { "messages" }).then(|| format!("--measure {}", quoted(unit))));
+    words.extend((command != "expect").then(|| as_flags(settings)));
+    words.join(" ") + " --witness run.witness"
 }

@@ -3,20 +3,20 @@
 use super::grid::Grid;
 use super::overrides::{Overrides, count, positive};
 use super::{Claim, plan};
-use crate::analysis::sample;
-use crate::error::usage;
-use crate::schedule::Scheduler;
+use crate::usage;
 use crate::{Catalog, Result, input};
 use std::{collections::BTreeMap, path::Path};
 use toml::{Spanned, Value};
 
 const MAX_BYTES: u64 = 1 << 20;
 const FORMAT: &str = "1";
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
     "title",
     "protocols",
     "n",
     "b",
+    "sets",
+    "measures",
     "schedulers",
     "runs",
     "precision",
@@ -57,7 +57,7 @@ impl Overrides {
                 return Err(refuse(format!("`{key}` is given twice. Keep one.")));
             }
             seen.push(key);
-            settings.set(key, &value, catalog).map_err(|why| refuse(format!("`{key}`: {why}")))?;
+            settings.take(key, &value, catalog).map_err(|why| refuse(format!("`{key}`: {why}")))?;
             if settings.runs.is_some() && settings.precision.is_some() {
                 return Err(refuse("`runs` and `precision` both say when to stop. Keep one.".into()));
             }
@@ -65,28 +65,34 @@ impl Overrides {
         Ok(settings)
     }
 
-    fn set(&mut self, key: &str, value: &Value, catalog: &Catalog) -> Result<(), String> {
+    fn take(&mut self, key: &str, value: &Value, catalog: &Catalog) -> Result<(), String> {
         match key {
             "title" => self.title = Some(word(value)?),
             "protocols" => {
                 let names = names(value)?;
-                plan::entries(&names, catalog).map_err(|error| error.to_string())?;
+                plan::families(&names, catalog).map_err(|error| error.to_string())?;
                 self.protocol = Some(names);
             }
             "n" => self.n = Some(grid(value, &[])?),
             "b" => self.b = Some(grid(value, &["n"])?),
             "schedulers" => {
                 let schedulers =
-                    names(value)?.iter().map(|name| Scheduler::named(name)).collect::<Result<_, _>>();
+                    names(value)?.iter().map(|name| crate::input::scheduler(name)).collect::<Result<_, _>>();
                 self.scheduler = Some(schedulers?);
             }
+            "sets" => {
+                let sets = words(value)?;
+                super::variants::grids(&sets).map_err(|error| error.to_string())?;
+                self.set = Some(sets);
+            }
+            "measures" => self.measure = Some(names(value)?),
             "runs" => self.runs = Some(positive(&word(value)?)?),
-            "precision" => self.precision = Some(sample::parse_precision(&word(value)?)?),
+            "precision" => self.precision = Some(crate::input::precision(&word(value)?)?),
             "seed" => self.seed = Some(count(&word(value)?)?),
-            "confidence" => self.confidence = Some(sample::parse_confidence(&word(value)?)?),
+            "confidence" => self.confidence = Some(crate::input::confidence(&word(value)?)?),
             "effort" => self.effort = Some(count(&word(value)?)?),
             "claims" => {
-                let (claims, known) = (words(value)?, plan::names(catalog));
+                let (claims, known) = (words(value)?, catalog.names());
                 claims.iter().try_for_each(|claim| Claim::parse(claim, &known).map(drop))?;
                 self.claim = Some(claims);
             }

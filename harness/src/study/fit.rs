@@ -4,8 +4,8 @@ use super::task::claimed;
 use crate::figures::Worst;
 use crate::rows::{Record, Table, Value};
 use crate::schedule::Scheduler;
-use crate::{Catalog, row};
-use conclave_protocols::Formula;
+use crate::{Catalog, Family, row};
+use crate::Formula;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Points whose logarithms miss their lines by less than this, squared and summed, lie on them.
@@ -151,29 +151,35 @@ fn datum(record: &Record) -> Option<Datum> {
         _ => return None,
     };
     let is_exact = low == high && (record.worst.is_some() || record.expectation.is_some());
-    (low > 0.0).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high, is_exact })
+    (low > 0.0 && high.is_finite()).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high, is_exact })
 }
 
-/// A row for each protocol, scheduler and variable that has enough points. `records` are in order.
+/// A row for each protocol, set, unit, scheduler and variable that has enough points. `records` are in order.
 pub(super) fn fits(records: &[Record], catalog: &Catalog) -> Table {
     let mut rows = Vec::new();
-    for protocol in records.chunk_by(|x, y| x.protocol == y.protocol) {
-        let growth = catalog.find(&protocol[0].protocol).ok().and_then(|entry| entry.about.claims.growth);
-        for scheduler in protocol.iter().map(|record| record.scheduler).collect::<BTreeSet<_>>() {
-            rows.extend(series(protocol, scheduler, growth));
+    for version in records.chunk_by(|x, y| (&x.protocol, &x.set) == (&y.protocol, &y.set)) {
+        let family = catalog.find(&version[0].protocol).ok();
+        for (unit, scheduler) in version.iter().map(|row| (&row.unit, row.scheduler)).collect::<BTreeSet<_>>() {
+            let own: Vec<_> = version.iter().filter(|row| (&row.unit, row.scheduler) == (unit, scheduler)).collect();
+            // A paper's claims are about its protocol's usual measure.
+            let is_usual = |family: &&Family| {
+                let usual = family.at(own[0].n).ok().and_then(|at| Some(at.facts().unit(at.facts().measure(None).ok()?)));
+                usual == Some(unit)
+            };
+            rows.extend(series(&own, scheduler, family.filter(is_usual).and_then(|family| family.about.claims.growth)));
         }
     }
     Table::of(rows)
 }
 
 fn series(
-    records: &[Record],
+    records: &[&Record],
     scheduler: Scheduler,
     growth: Option<(&'static str, Formula)>,
 ) -> Vec<Vec<(&'static str, Value)>> {
     let has_bound = records[0].b.is_some();
     let mut data: Vec<Datum> =
-        records.iter().filter(|row| row.scheduler == scheduler).filter_map(datum).collect();
+        records.iter().copied().filter_map(datum).collect();
     let choices: &[&[Path]] = if has_bound && scheduler.uses_bound() {
         &[&ALONG_N, &ALONG_B]
     } else {
@@ -208,6 +214,8 @@ fn series(
             "claim" => growth.map(|(label, _)| label),
             "claimed_power" => growth.and_then(claimed_power),
             "note" => objection.as_deref().or(drift.as_deref()),
+            "unit" => records[0].unit.as_str(),
+            "set" => records[0].set.clone(),
         ])
     };
     choices.iter().filter_map(fit).collect()

@@ -6,7 +6,7 @@ use super::results::Results;
 use super::sections;
 use super::settings::Study;
 use super::store::{self, Appender, Rows};
-use crate::error::usage;
+use crate::usage;
 use crate::ledger::{self, Ledger};
 use crate::report::study::{self as page, PAGE, RESULTS, Report, Section};
 use crate::rows::Record;

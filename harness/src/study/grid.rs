@@ -1,7 +1,7 @@
 //! Grids of n and b, such as `2..128:x2` and `n,2n..4n:n`.
 
 use super::formula::{self, Fault, Term};
-use crate::error::usage;
+use crate::usage;
 use crate::input;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};

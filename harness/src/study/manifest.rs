@@ -3,7 +3,7 @@
 use super::outline::Outline;
 use super::results::Results;
 use super::shard::Shard;
-use crate::error::usage;
+use crate::usage;
 use crate::report::study::Section;
 use crate::rows::{Table, Value};
 use crate::{Result, input, output};
@@ -13,7 +13,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub(crate) const FILE: &str = "study.json";
-const FORMAT: u64 = 1;
+const FORMAT: u64 = 2;
 const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Default, Serialize, Deserialize)]

@@ -27,6 +27,7 @@ mod source;
 mod store;
 mod sweep;
 mod task;
+mod variants;
 mod work;
 
 pub(crate) use claim::{Claim, Judgement};

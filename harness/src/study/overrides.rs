@@ -1,10 +1,13 @@
 //! The settings that flags and study files give, and which of them counts.
 
-use super::task::{SMALL_WITHOUT_VIEW, lacks_view};
 use super::{Study, plan};
-use crate::analysis::sample::{self, Until};
+use crate::analysis::sample::Until;
 use crate::schedule::Scheduler;
-use crate::{Catalog, Result};
+use crate::reduce::{self, Needs};
+use crate::{Catalog, Error, Family, Kind, Limits, Measure, Result, Silent};
+
+/// The largest n in the default grid of a protocol whose states multiply fast.
+const SMALL: usize = 4;
 
 /// The settings that a file or a command line gives.
 #[derive(clap::Args, Default)]
@@ -18,20 +21,29 @@ pub(crate) struct Overrides {
     /// The fairness bounds. Each may be a formula in n, as in n,n+1,2n or n..3n [default: n..4n:n]
     #[arg(short, value_name = "GRID")]
     pub(super) b: Option<String>,
-    /// Any of worst, bounded, uniform and round-robin [default: worst,bounded,uniform]
-    #[arg(long, alias = "schedulers", value_name = "A,B", value_delimiter = ',', value_parser = Scheduler::named)]
+    /// A parameter and its grid, such as k=2..4. Give the flag again for more
+    #[arg(long, value_name = "NAME=GRID")]
+    pub(super) set: Option<Vec<String>>,
+    /// What to count [default: each protocol's usual measure]
+    #[arg(long, alias = "measures", value_name = "A,B", value_delimiter = ',')]
+    pub(super) measure: Option<Vec<String>>,
+    /// Short for --measure moves
+    #[arg(long, conflicts_with = "measure")]
+    moves: bool,
+    /// Any of worst, bounded, uniform, round-robin, adversary and ally [default: worst,bounded,uniform]
+    #[arg(long, alias = "schedulers", value_name = "A,B", value_delimiter = ',', value_parser = crate::input::scheduler)]
     pub(super) scheduler: Option<Vec<Scheduler>>,
     /// Runs in each sample [default: 1000]
     #[arg(long, value_name = "R", value_parser = positive, conflicts_with = "precision")]
     pub(super) runs: Option<u64>,
     /// Sample until each interval is within this share of its mean, such as 1%
-    #[arg(long, value_name = "P", value_parser = sample::parse_precision)]
+    #[arg(long, value_name = "P", value_parser = crate::input::precision)]
     pub(super) precision: Option<f64>,
     /// The seed of every sample [default: 1]
     #[arg(long, value_name = "K", value_parser = count)]
     pub(super) seed: Option<u64>,
     /// The confidence level of the intervals [default: 95%]
-    #[arg(long, value_name = "C", value_parser = sample::parse_confidence)]
+    #[arg(long, value_name = "C", value_parser = crate::input::confidence)]
     pub(super) confidence: Option<f64>,
     #[arg(long, value_name = "M", value_parser = count, help = effort_help())]
     pub(super) effort: Option<u64>,
@@ -48,8 +60,8 @@ impl Overrides {
     pub(crate) fn study(self, file: Self, catalog: &Catalog) -> Result<Study> {
         let gives_n = self.n.is_some() || file.n.is_some();
         let mut study = self.over(file.over(Study::default()));
-        if !gives_n && plan::entries(&study.protocols, catalog)?.into_values().any(lacks_view) {
-            study.n = format!("2..{SMALL_WITHOUT_VIEW}");
+        if !gives_n && plan::families(&study.protocols, catalog)?.into_values().any(multiplies_fast) {
+            study.n = format!("2..{SMALL}");
         }
         Ok(study)
     }
@@ -61,6 +73,8 @@ impl Overrides {
             protocols: self.protocol.unwrap_or(study.protocols),
             n: self.n.unwrap_or(study.n),
             b: self.b.unwrap_or(study.b),
+            sets: self.set.unwrap_or(study.sets),
+            measures: self.moves.then(|| vec!["moves".into()]).or(self.measure).unwrap_or(study.measures),
             schedulers: self.scheduler.unwrap_or(study.schedulers),
             until: self.runs.map(Until::Runs).or(self.precision.map(Until::Precision)).unwrap_or(study.until),
             seed: self.seed.unwrap_or(study.seed),
@@ -69,6 +83,11 @@ impl Overrides {
             claims: self.claim.unwrap_or(study.claims),
         }
     }
+}
+
+fn multiplies_fast(family: &Family) -> bool {
+    let (needs, limits) = (Needs::of(Measure::Steps), Limits { states: 20_000, ..Limits::SWEEP });
+    family.kind == Kind::SharedMemory && matches!(reduce::graph(family, SMALL + 1, needs, limits, &Silent), Err(Error::Limit(_)))
 }
 
 fn effort_help() -> String {
@@ -89,26 +108,29 @@ pub(super) fn positive(text: &str) -> Result<u64, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{About, Start, State, Visit};
+    use crate::{About, Census, Start, Step};
 
     #[test]
-    fn the_default_grid_is_small_for_a_protocol_with_no_view() {
-        struct Done;
-        impl crate::Protocol for Done {
-            type Shared = ();
-            type Local = ();
-            fn initial(&self, start: &Start) -> State<(), ()> {
-                State { shared: (), locals: vec![(); start.intentions.len()] }
+    fn the_default_grid_is_small_for_a_protocol_with_many_states() {
+        struct Log;
+        impl crate::Protocol for Log {
+            type Shared = Vec<usize>;
+            type Local = usize;
+            fn initial(&self, who: usize, _: &mut Start) -> usize {
+                who
             }
-            fn visit(&self, _: usize, (): &mut (), (): &mut ()) -> Visit {
-                Visit::Idle
+            fn initial_shared(&self, _: &mut Start) -> Vec<usize> {
+                Vec::new()
             }
-            fn finished(&self, _: &State<(), ()>) -> bool {
-                true
+            fn visit(&self, who: &mut usize, log: &mut Vec<usize>, _: &mut Step) {
+                log.push(*who);
+            }
+            fn finished(&self, _: &Census<usize>, log: &Vec<usize>) -> bool {
+                log.len() == 7
             }
         }
         let n = |catalog| Overrides::default().study(Overrides::default(), &catalog).expect("it is sound").n;
         assert_eq!(n(crate::builtin()), "2..8");
-        assert_eq!(n(Catalog::new().with(About::new("done", ""), |_| Done)), "2..4");
+        assert_eq!(n(Catalog::new().with(About::new("log", ""), |_| Log)), "2..4");
     }
 }

@@ -1,119 +1,67 @@
-//! Short trial runs, which tell whether behaviour has changed and how long a task will take.
+//! Fingerprints, which tell whether a protocol has changed since its rows were stored.
 
-use super::settings::Study;
 use super::task::Task;
-use crate::analysis::sample::Until;
-use crate::network::Network;
-use crate::schedule::{Random, Scheduler};
-use crate::witness::Runnable;
-use crate::{Entry, Kind, Progress, Silent, Visit};
+use crate::explore::Explorer;
+use crate::reduce::Needs;
+use crate::system::{Payloads, Reductions, Stop};
+use crate::{Error, Family, Limits, Measure, Progress, Result, measure};
 use crc32fast::Hasher;
-use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
+use std::hash::Hash;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-/// The most steps or messages in one trial run.
-const CAP: u64 = 1_000_000;
-/// Runs are added while all of them together are shorter than this.
-const ENOUGH: u64 = 20_000;
-const MAX_RUNS: u64 = 64;
-/// A move may take time in proportion to n, so moves times n are limited too.
-const MAX_MOVE_WORK: u64 = 20_000_000;
-/// The engine is tried at the first size, and also at the second for tasks that large.
-const ENGINE_SIZES: [usize; 2] = [3, 12];
+/// Ends a fingerprint that covers only as much of the graph as its limits allowed.
+pub(super) const PARTIAL: char = '~';
+/// The real states, payloads and all, are digested at these sizes.
+const SMALL_SIZES: [usize; 2] = [2, 3];
+const SMALL_WORK: u64 = 20_000;
 
-/// What seeded runs of a protocol did.
-#[derive(Default)]
-pub(super) struct Trial {
-    digest: Hasher,
-    pub(super) runs: u64,
-    pub(super) steps: u64,
-    pub(super) moves: u64,
-}
-
-impl Trial {
-    pub(super) fn of(entry: &Entry, n: usize) -> Self {
-        let mut trial = Self::default();
-        let mut random = Random::seed_from_u64(n as u64);
-        while trial.runs < MAX_RUNS && trial.steps < ENOUGH && trial.moves * n as u64 <= MAX_MOVE_WORK {
-            trial.runs += 1;
-            match &entry.kind {
-                Kind::Shared(family) => match family.at(n) {
-                    Ok(protocol) => trial.visit(protocol.as_ref(), n, &mut random),
-                    Err(_) => break,
-                },
-                Kind::Messages(network) => trial.send(network.as_ref(), n, &mut random),
-            }
+/// Adds the graph to `digest`, and says whether that is the whole of it.
+fn digest_graph(family: &Family, n: usize, mut reductions: Reductions, limits: Limits, digest: &mut Hasher, progress: &dyn Progress) -> Result<bool> {
+    let Ok(protocol) = family.at(n) else { return Ok(true) };
+    loop {
+        let (graph, stop) = Explorer::new(protocol.as_ref(), reductions, limits, progress).explore(u64::MAX);
+        // Where reads decide timing or payloads the measure, the erased graph is not all that rows rest on.
+        let hides = graph.gaps.reads || Needs::of(reductions.measure).are_unmet_by(&graph);
+        (&graph, protocol.facts().switches).hash(digest);
+        match stop.map(|stop| stop.0) {
+            Some(Stop::Failed(Error::Interrupted, _)) => return Err(Error::Interrupted),
+            Some(Stop::Inputs) if reductions.lazy_inputs => reductions.lazy_inputs = false,
+            Some(Stop::Payloads) if reductions.payloads != Payloads::Kept => reductions = reductions.keeping_more(),
+            stop => return Ok(stop.is_none() && !hides),
         }
-        trial
-    }
-
-    fn visit(&mut self, protocol: &dyn Runnable, n: usize, random: &mut Random) {
-        let start = protocol.start_values().draw(n, |limit| random.random_range(0..limit));
-        let mut machine = protocol.machine(&start);
-        let (last, mut is_over) = (self.steps + CAP, machine.finished());
-        while !is_over && self.steps < last && self.moves * n as u64 <= MAX_MOVE_WORK {
-            self.steps += 1;
-            if machine.visit(random.random_range(0..n)) == Visit::Moved {
-                self.moves += 1;
-                self.digest.update(&self.steps.to_le_bytes());
-                is_over = machine.finished();
-            }
-        }
-        let outcome = (self.steps, machine.violated(), protocol.shared_bits());
-        self.digest.update(format!("{outcome:?}").as_bytes());
-    }
-
-    fn send(&mut self, network: &dyn Network, n: usize, random: &mut Random) {
-        let traffic = network.run(n, CAP, random).ok().map(|traffic| (traffic.messages, traffic.rounds));
-        self.steps += traffic.map_or(CAP, |traffic| traffic.0);
-        self.moves = self.steps;
-        self.digest.update(format!("{traffic:?}").as_bytes());
     }
 }
 
-/// What the engine makes of a protocol at a small size, with settings that never change.
-fn engine_trial(entry: &Entry, scheduler: Scheduler, n: usize) -> String {
-    let study = Study { until: Until::Runs(8), seed: 1, confidence: 0.95, effort: 1, ..Study::default() };
-    let bounds = match entry.kind {
-        Kind::Shared(_) if scheduler.uses_bound() => vec![Some(n as u64), Some(4 * n as u64)],
-        _ => vec![None],
-    };
-    let figures = |b| {
-        let record =
-            Task { entry, n, scheduler, bounds: vec![b] }.measure(&study, Some(CAP), &mut None, &Silent);
-        let worst = record.worst.map(|worst| (worst.lower(), worst.upper()));
-        let sample = record.estimate.map(|runs| (runs.mean, runs.interval, runs.median, runs.p99));
-        format!("{} {worst:?} {sample:?} {:?}", record.kind(), record.expectation.map(|exact| exact.mean))
-    };
-    bounds.into_iter().map(figures).collect()
+/// A digest of the graph at `n`, as far as it fits in a limit that does not depend on the user's.
+fn fingerprint(family: &Family, n: usize, measure: Measure, limits: Limits, progress: &dyn Progress) -> Result<String> {
+    let (mut digest, erased) = (Hasher::new(), Needs::of(measure).reductions);
+    for size in SMALL_SIZES {
+        let real = Reductions { payloads: Payloads::Unchosen, ..erased };
+        digest_graph(family, size, real, Limits { states: SMALL_WORK, ..limits }, &mut digest, progress)?;
+    }
+    let states = measure::quick(n, Limits::DEFAULT).states.min(4_000_000);
+    let is_whole = digest_graph(family, n, erased, Limits { states, ..limits }, &mut digest, progress)?;
+    // The letter keeps a spreadsheet from taking it for a number, and says how it was taken: 0.1.0 wrote `x`.
+    Ok(format!("y{:08x}{}", digest.finalize(), if is_whole { String::new() } else { PARTIAL.into() }))
 }
 
-/// Each task's fingerprint: a digest of the protocol's runs at its n, and of the engine's answers.
-pub(super) fn fingerprints(tasks: &[&Task], progress: &dyn Progress) -> Vec<String> {
-    let trials = |task: &Task| {
-        let sizes = ENGINE_SIZES.into_iter().filter(|&size| size <= task.n.max(ENGINE_SIZES[0]));
-        let of_engine = sizes.map(|size| (task.entry.about.name, size, Some(task.scheduler)));
-        of_engine.chain([(task.entry.about.name, task.n, None)]).collect::<Vec<_>>()
-    };
-    let needed: BTreeMap<_, &Entry> =
-        tasks.iter().flat_map(|task| trials(task).into_iter().map(|trial| (trial, task.entry))).collect();
+/// Each task's fingerprint.
+pub(super) fn fingerprints(tasks: &[&Task], limits: Limits, progress: &dyn Progress) -> Result<Vec<String>> {
+    let key = |task: &Task| (task.family.about.name, task.set(), task.n, task.unit);
+    let needed: BTreeMap<_, &Task> = tasks.iter().map(|&task| (key(task), task)).collect();
     progress.status("taking the protocols' fingerprints");
     let done = AtomicU64::new(0);
-    let digest = |(&(name, n, scheduler), &entry)| {
-        let digest = match scheduler {
-            Some(scheduler) => crc32fast::hash(engine_trial(entry, scheduler, n).as_bytes()),
-            None => Trial::of(entry, n).digest.finalize(),
-        };
+    let digest = |(key, task): (_, &&Task)| {
+        let measure = task.family.at(task.n).and_then(|protocol| protocol.facts().measure(Some(task.unit)));
+        let digest = fingerprint(&task.family, task.n, measure.unwrap_or(Measure::Steps), limits, progress)?;
         progress.advance(done.fetch_add(1, Ordering::Relaxed) + 1, needed.len() as u64);
-        ((name, n, scheduler), digest)
+        Ok((key, digest))
     };
-    let digests: BTreeMap<_, u32> = needed.par_iter().map(digest).collect();
-    let fingerprint = |task: &&Task| {
-        let bytes: Vec<u8> = trials(task).iter().flat_map(|trial| digests[trial].to_le_bytes()).collect();
-        // The letter keeps a spreadsheet from taking it for a number. Release 0.1.0 wrote `x`.
-        format!("y{:08x}", crc32fast::hash(&bytes))
+    let digests: BTreeMap<_, String> = match limits.memory < Limits::DEFAULT.memory {
+        true => needed.iter().map(digest).collect::<Result<_>>()?,
+        false => needed.par_iter().map(digest).collect::<Result<_>>()?,
     };
-    tasks.iter().map(fingerprint).collect()
+    Ok(tasks.iter().map(|task| digests[&key(task)].clone()).collect())
 }

@@ -57,9 +57,9 @@ pub(super) const QUANTITIES: [Quantity; 28] = [
     quantity("p99", Source::Sample, |row| sampled(row, row.estimate?.p99.into())),
     quantity("max", Source::Sample, |row| sampled(row, row.estimate?.max.into())),
     quantity("runs", Source::Sample, |row| Some(row.estimate?.runs.into())),
-    quantity("rounds", Source::Sample, |row| sampled(row, row.estimate?.rounds?.into())),
-    quantity("exact_mean", Source::Expectation, |row| Some(row.expectation?.mean.into())),
-    quantity("exact_sd", Source::Expectation, |row| Some(row.expectation?.sd.into())),
+    quantity("rounds", Source::Sample, |row| sampled(row, row.rounds?.into())),
+    quantity("exact_mean", Source::Expectation, exact_mean),
+    quantity("exact_sd", Source::Expectation, |row| Some(row.expectation?.sd?.into())),
     quantity("exact_rounds", Source::Expectation, |row| Some(row.expectation?.rounds?.into())),
 ];
 
@@ -100,15 +100,26 @@ fn sampled(row: &Record, low: Number) -> Option<Span> {
     Some(Span { low, high: if row.estimate?.capped > 0 { Number::INFINITY } else { low } })
 }
 
+/// The mean itself where its proved ends differ only by rounding, and otherwise all between them.
+fn exact_mean(row: &Record) -> Option<Span> {
+    const ROUNDING: f64 = 1e-9;
+    let exact = row.expectation?;
+    Some(match exact.bounds.filter(|(low, high)| high - low > ROUNDING * high) {
+        Some((low, high)) => Span { low: low.into(), high: high.into() },
+        None if exact.mean.is_infinite() => Number::INFINITY.into(),
+        None => exact.mean.into(),
+    })
+}
+
 /// The confidence interval. Where the exact mean is known and the interval has missed it, the
 /// interval is stretched to hold it, so that chance gives no false verdict there.
 fn mean(row: &Record) -> Option<Span> {
-    let exact = row.expectation.map(|exact| Number::from(exact.mean));
+    let exact = exact_mean(row);
     let (low, high) = match row.estimate.map(|sample| sample.interval) {
         Some(Some(interval)) => interval,
         Some(None) if exact.is_none() => (0.0, f64::INFINITY),
-        _ => return exact.map(Span::from),
+        _ => return exact,
     };
     let (low, high) = (Number::from(low), sampled(row, high.into())?.high);
-    Some(Span { low: low.min(exact.unwrap_or(low)), high: high.max(exact.unwrap_or(high)) })
+    Some(Span { low: exact.map_or(low, |exact| low.min(exact.low)), high: exact.map_or(high, |exact| high.max(exact.high)) })
 }

@@ -1,5 +1,6 @@
 //! Which stored rows a sweep keeps, and how two rows for one point become one.
 
+use super::probe::PARTIAL;
 use crate::figures::Worst;
 use crate::rows::{Failure, Record};
 use crate::schedule::Scheduler;
@@ -28,12 +29,16 @@ pub(super) struct Wanted<'a> {
 
 impl Wanted<'_> {
     pub(super) fn standing(&self, row: &Record) -> Standing {
+        // A fault may lie in a payload, where no fingerprint looks, and may have been mended since.
+        if matches!(row.failure, Some(Failure::Misbehaved(_))) {
+            return Standing::Unvouched;
+        }
         let is_older = !are_comparable(&row.fingerprint, self.fingerprint);
         if !is_older && row.fingerprint != self.fingerprint {
-            return Standing::Conflicts("before the protocol's behaviour, or the engine's, changed".into());
+            return Standing::Conflicts("before the protocol's behaviour changed".into());
         }
         let is_worst = row.scheduler == Scheduler::Worst;
-        if !is_worst && row.settings != self.settings {
+        if !is_worst && !row.scheduler.is_optimal() && row.settings != self.settings {
             return Standing::Conflicts(format!(
                 "with other settings: {}, not {}",
                 row.settings, self.settings
@@ -42,7 +47,8 @@ impl Wanted<'_> {
         let is_open = matches!(row.worst, Some(Worst::Bracket { .. }))
             || matches!(row.failure, Some(Failure::Limit(_)));
         let is_renewed = is_older && self.replace;
-        if (is_older && !self.is_built_in) || (is_renewed && !is_worst) {
+        let is_doubted = !self.is_built_in && (is_older || (self.replace && self.fingerprint.ends_with(PARTIAL)));
+        if is_doubted || (is_renewed && !is_worst) {
             Standing::Unvouched
         } else if is_worst && is_open && (is_renewed || effort(&row.settings) < effort(self.settings)) {
             Standing::Improvable

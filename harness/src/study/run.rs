@@ -3,8 +3,7 @@
 use super::plan::Plan;
 use super::task::Task;
 use crate::rows::{Point, Record};
-use crate::{Progress, Result};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use crate::{Error, Progress, Result};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -14,7 +13,7 @@ const MAX_NOTES: usize = 5;
 
 /// A task to measure, with its fingerprint and its expected work.
 pub(super) struct Job<'a> {
-    pub(super) task: &'a Task<'a>,
+    pub(super) task: &'a Task,
     pub(super) fingerprint: String,
     pub(super) work: u64,
 }
@@ -34,28 +33,29 @@ pub(super) fn run(
     let (next, keep) = (AtomicUsize::new(0), Mutex::new(keep));
     // One loop on each thread, not a parallel iterator: a thread that waits inside a sample then helps
     // with samples, but never starts a second task and leaves the first unsaved.
-    let outcomes = rayon::broadcast(|_| -> Result<Vec<Point>> {
+    let outcomes = rayon::broadcast(|thread| -> Result<Vec<Point>> {
         let (mut given_up, mut groundwork) = (Vec::new(), None);
-        while let index = next.fetch_add(1, Relaxed)
+        // Threads cannot share a limit on memory without the rows depending on their number.
+        while (thread.index() == 0 || !plan.is_confined)
+            && let index = next.fetch_add(1, Relaxed)
             && let Some(Job { task, fingerprint, work }) = jobs.get(index)
         {
-            let point = Point { b: task.b(), ..task.points().next().expect("a task has a row") };
+            let point = task.point(task.b());
             let label = format!("{} of {}, {point}", index + 1, jobs.len());
             progress.status(&label);
             let work = units(*work);
             let part = Part { whole: &whole, label, work, done: AtomicU64::new(0), began: Instant::now() };
-            match catch_unwind(AssertUnwindSafe(|| task.measure(&plan.study, None, &mut groundwork, &part))) {
+            match task.measure(&plan.study, plan.limits, &mut groundwork, &part) {
                 Ok(mut measured) => {
                     measured.settings = plan.outline.settings(task.scheduler).into();
                     measured.fingerprint.clone_from(fingerprint);
                     let kept = keep.lock().unwrap_or_else(PoisonError::into_inner)(task.rows(&measured));
                     kept.inspect_err(|_| next.store(jobs.len(), Relaxed))?;
                 }
-                Err(cause) if cause.is::<OutOfTime>() => {
-                    groundwork = None;
+                Err(_) => {
+                    progress.proceed()?;
                     given_up.extend(task.points());
                 }
-                Err(cause) => resume_unwind(cause),
             }
             part.reach(work);
         }
@@ -70,9 +70,6 @@ pub(super) fn run(
 fn units(work: u64) -> u64 {
     (work >> 8).clamp(1, 1 << 44)
 }
-
-/// Unwinds a measurement from its next report of progress, so that no analysis needs a clock.
-struct OutOfTime;
 
 /// The progress of all tasks, in expected work.
 struct Whole<'a> {
@@ -104,10 +101,12 @@ impl Part<'_> {
 }
 
 impl Progress for Part<'_> {
+    fn proceed(&self) -> Result<()> {
+        let is_late = self.whole.time_limit.is_some_and(|limit| self.began.elapsed() > limit);
+        if is_late { Err(Error::Interrupted) } else { self.whole.progress.proceed() }
+    }
+
     fn status(&self, text: &str) {
-        if self.whole.time_limit.is_some_and(|limit| self.began.elapsed() > limit) {
-            resume_unwind(Box::new(OutOfTime));
-        }
         self.whole.progress.status(&format!("{}: {text}", self.label));
     }
 

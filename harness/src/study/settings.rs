@@ -1,8 +1,10 @@
 //! What a study measures.
 
 use crate::analysis::sample::{self, Until};
-use crate::analysis::worst::Effort;
+use crate::Limits;
 use crate::schedule::Scheduler;
+
+const USUAL_BOUNDS: &str = "n..4n:n";
 
 /// What to measure, and how.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,9 +15,14 @@ pub struct Study {
     pub protocols: Vec<String>,
     /// The grid of n, such as `2..8`.
     pub n: String,
-    /// The grid of b, such as `n,2n`. Protocols that pass messages ignore it.
+    /// The grid of b, such as `n,2n`, which only shared memory has. If it is empty, rows that need
+    /// a b get `n..4n:n`.
     pub b: String,
-    /// The schedulers. For protocols that pass messages, all but `Worst` mean one random sample.
+    /// Parameters, each with its grid, such as `k=2..4`. Each applies to the protocols that have it.
+    pub sets: Vec<String>,
+    /// What to count. None means each protocol's usual measure.
+    pub measures: Vec<String>,
+    /// The schedulers. Without shared memory, `Bounded` and `RoundRobin` mean `Uniform`.
     pub schedulers: Vec<Scheduler>,
     /// When each sample is large enough.
     pub until: Until,
@@ -36,18 +43,29 @@ impl Default for Study {
             title: String::new(),
             protocols: Vec::new(),
             n: "2..8".into(),
-            b: "n..4n:n".into(),
+            b: String::new(),
+            sets: Vec::new(),
+            measures: Vec::new(),
             schedulers: vec![Scheduler::Worst, Scheduler::Bounded, Scheduler::Uniform],
             until,
             seed,
             confidence,
-            effort: Effort::SWEEP.work,
+            effort: Limits::SWEEP.work / 1_000_000,
             claims: Vec::new(),
         }
     }
 }
 
 impl Study {
+    pub(super) fn bounds(&self) -> &str {
+        if self.b.is_empty() { USUAL_BOUNDS } else { &self.b }
+    }
+
+    /// Whether rows that can do without a b have none.
+    pub(super) fn spares_bound(&self) -> bool {
+        self.b.is_empty() && (!self.measures.is_empty() || self.schedulers.iter().any(|scheduler| scheduler.is_optimal()))
+    }
+
     fn stopping_rule(&self) -> (&'static str, String) {
         match self.until {
             Until::Runs(runs) => ("runs", runs.to_string()),
@@ -73,11 +91,14 @@ impl Study {
         let mut words = vec![
             flag("--protocol", &self.protocols.join(",")),
             flag("-n", &self.n),
-            flag("-b", &self.b),
+            if self.spares_bound() { String::new() } else { flag("-b", self.bounds()) },
             flag("--scheduler", &schedulers.join(",")),
             format!("--{rule} {amount} --seed {} --confidence {}", self.seed, self.confidence),
             format!("--effort {}", self.effort),
         ];
+        words.retain(|word| !word.is_empty());
+        words.extend(self.sets.iter().map(|set| flag("--set", set)));
+        words.extend((!self.measures.is_empty()).then(|| flag("--measure", &self.measures.join(","))));
         words.extend((!self.title.is_empty()).then(|| flag("--title", &self.title)));
         words.extend(self.claims.iter().map(|claim| flag("--claim", claim)));
         format!("conclave sweep {} --out DIR", words.join(" "))
@@ -92,7 +113,7 @@ fn flag(name: &str, value: &str) -> String {
 
 /// One word for a shell.
 pub(super) fn quoted(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:+/".contains(c)) {
+    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "-_.,:+/=".contains(c)) {
         word.into()
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))

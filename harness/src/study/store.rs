@@ -3,7 +3,7 @@
 //! After a line that gives the format, it is `results.csv` with a checksum before each row. Rows are
 //! only appended, or the file replaced whole, so whatever stops a sweep spoils at most the last row.
 
-use crate::error::usage;
+use crate::usage;
 use crate::report::table::csv_field;
 use crate::rows::{Point, Record, read_records};
 use crate::{Error, Progress, Result, input, output};
@@ -16,7 +16,8 @@ use std::time::{Duration, Instant};
 pub(super) const FILE: &str = "points.log";
 /// Rows take under 500 bytes, and studies have at most 500,000.
 pub(super) const MAX_BYTES: u64 = 1 << 30;
-const FIRST_LINE: &str = "conclave points, format 1";
+/// The first line of each format. Format 2 has more columns, which format 1 reads as empty.
+const FIRST_LINES: [&str; 2] = ["conclave points, format 1", "conclave points, format 2"];
 /// A kill loses nothing that was written. This bounds what a power cut loses.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
 
@@ -48,7 +49,7 @@ pub(super) fn read(folder: &Path, progress: &dyn Progress) -> Result<Rows> {
     let text = String::from_utf8_lossy(&bytes);
     let mut lines = text.lines();
     let (first, header) = (lines.next().unwrap_or_default(), lines.next().unwrap_or_default());
-    if first != FIRST_LINE && !(header.is_empty() && FIRST_LINE.starts_with(first)) {
+    if !FIRST_LINES.iter().any(|&line| line == first || (header.is_empty() && line.starts_with(first))) {
         let why = "is not a store that this release can read. Use a later release, or another folder.";
         return Err(usage!("{} {why}", path.display()));
     }
@@ -72,7 +73,7 @@ pub(super) fn read(folder: &Path, progress: &dyn Progress) -> Result<Rows> {
 
 /// Replaces a folder's store with `rows`, in order, so that its bytes do not depend on its history.
 pub(super) fn write(folder: &Path, rows: &Rows) -> Result<()> {
-    let mut text = format!("{FIRST_LINE}\nchecksum,{}\n", header());
+    let mut text = format!("{}\nchecksum,{}\n", FIRST_LINES[1], header());
     text.extend(rows.values().map(|record| checked(&line(record))));
     output::write(&folder.join(FILE), text.as_bytes())
 }

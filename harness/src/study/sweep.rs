@@ -11,9 +11,9 @@ use super::settings::Study;
 use super::shard::Shard;
 use super::task::Task;
 use super::work::{expected_work, warning};
-use crate::error::usage;
+use crate::usage;
 use crate::rows::{Point, Record};
-use crate::{Catalog, Progress, Result};
+use crate::{About, Catalog, Limits, Progress, Result};
 use std::collections::BTreeSet;
 use std::time::Duration;
 
@@ -31,7 +31,7 @@ impl Study {
     /// Measures every point afresh, and stores nothing. A point that fails has a row that says why.
     pub fn measure(&self, catalog: &Catalog, progress: &dyn Progress) -> Result<Vec<Record>> {
         let plan = Plan::new(self, catalog)?;
-        let jobs = jobs(plan.tasks.iter().zip(expected_work(&plan.tasks, &plan.study)), progress);
+        let jobs = jobs(plan.tasks.iter().zip(expected_work(&plan.tasks, &plan.study)), plan.limits, progress)?;
         let mut records = Vec::new();
         let mut keep = |rows| {
             records.extend(rows);
@@ -55,6 +55,9 @@ pub(crate) fn sweep(
     if let count @ 1.. = plan.points.left_out {
         progress.note(&format!("points left out because b < n: {count}."));
     }
+    if let Some(why) = &plan.refusal {
+        progress.note(&format!("sizes left out: {}. The first: {why}", plan.outline.refused.len()));
+    }
     let mut results = describe(&mut plan, options, &folder);
     let work = expected_work(&plan.tasks, &plan.study);
     let owned = options.shard.map_or_else(|| vec![true; work.len()], |shard| shard.owns(&work));
@@ -67,7 +70,7 @@ pub(crate) fn sweep(
     };
     // The fingerprints of a long sweep take a while themselves, so the warning comes before them.
     let has_warned = warn(&mut concerned.iter().filter(|(task, _)| !is_stored(task)).map(|&(_, work)| work));
-    let jobs = jobs(concerned.into_iter(), progress);
+    let jobs = jobs(concerned.into_iter(), plan.limits, progress)?;
     let (pending, improvable) = sort_out(&plan, jobs, options.replace, &mut folder, progress)?;
     if !has_warned {
         // Rows that are to be measured again count too, and are known only now.
@@ -129,11 +132,11 @@ fn describe(plan: &mut Plan, options: Options, folder: &Folder) -> Results {
     results
 }
 
-fn jobs<'a>(tasks: impl Iterator<Item = (&'a Task<'a>, u64)>, progress: &dyn Progress) -> Vec<Job<'a>> {
+fn jobs<'a>(tasks: impl Iterator<Item = (&'a Task, u64)>, limits: Limits, progress: &dyn Progress) -> Result<Vec<Job<'a>>> {
     let (tasks, work): (Vec<_>, Vec<_>) = tasks.unzip();
-    let fingerprints = fingerprints(&tasks, progress);
+    let fingerprints = fingerprints(&tasks, limits, progress)?;
     let job = |((task, fingerprint), work)| Job { task, fingerprint, work };
-    tasks.into_iter().zip(fingerprints).zip(work).map(job).collect()
+    Ok(tasks.into_iter().zip(fingerprints).zip(work).map(job).collect())
 }
 
 /// The jobs that no stored row settles, and the points whose stored rows their results are to be joined with.
@@ -151,7 +154,10 @@ fn sort_out<'a>(
         let wanted = Wanted {
             settings: plan.outline.settings(job.task.scheduler),
             fingerprint: &job.fingerprint,
-            is_built_in: built_in.entries().iter().any(|entry| entry.about.name == job.task.entry.about.name),
+            is_built_in: built_in.families().iter().any(|family| {
+                let About { name, summary, .. } = job.task.family.about;
+                (family.about.name, family.about.summary) == (name, summary)
+            }),
             replace,
         };
         let mut suitable = None;

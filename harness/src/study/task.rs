@@ -1,30 +1,42 @@
 //! One measurement, and the rows that it fills.
 
 use super::settings::Study;
-use crate::analysis::{sample, worst::Effort, worst::Groundwork};
-use crate::figures::Expectation;
-use crate::rows::{Failure, Point, Record};
+use crate::analysis::expect::{self, Question};
+use crate::analysis::sample::{Given, Plan};
+use crate::analysis::worst::{self, Groundwork};
+use crate::rows::{Failure, Mean, Point, Record, Set};
 use crate::schedule::Scheduler;
-use crate::{Entry, Error, Kind, Progress, Result};
-use conclave_protocols::Formula;
-
-/// The largest n at which a protocol with no view is quick to explore.
-pub(super) const SMALL_WITHOUT_VIEW: usize = 4;
+use crate::system::Facts;
+use crate::{Error, Family, Formula, Kind, Limits, Measure, Progress, Result, measure};
 
 /// One measurement.
 #[derive(Clone)]
-pub(super) struct Task<'a> {
-    pub(super) entry: &'a Entry,
+pub(super) struct Task {
+    pub(super) family: Family,
     pub(super) n: usize,
     pub(super) scheduler: Scheduler,
+    pub(super) unit: &'static str,
+    /// Whether that is the protocol's usual measure, about which its paper's claims are.
+    pub(super) is_usual: bool,
     /// The b of each row that it fills: one, unless the scheduler ignores b.
     pub(super) bounds: Vec<Option<u64>>,
 }
 
-impl Task<'_> {
+/// The graph of the last worst case, since the next task is often the same at another b.
+pub(super) type Kept = Option<((&'static str, Set, usize), Groundwork)>;
+
+impl Task {
+    pub(super) fn set(&self) -> Set {
+        Set::of(&self.family.setting)
+    }
+
+    pub(super) fn point(&self, b: Option<u64>) -> Point {
+        let (protocol, n, scheduler) = (self.family.about.name.into(), self.n, self.scheduler);
+        Point { protocol, set: self.set(), n, b, scheduler, unit: self.unit.to_lowercase() }
+    }
+
     pub(super) fn points(&self) -> impl Iterator<Item = Point> {
-        let (protocol, n, scheduler) = (self.entry.about.name, self.n, self.scheduler);
-        self.bounds.iter().map(move |&b| Point { protocol: protocol.into(), n, b, scheduler })
+        self.bounds.iter().map(|&b| self.point(b))
     }
 
     /// The b on which the figures depend.
@@ -32,90 +44,83 @@ impl Task<'_> {
         self.bounds[0].filter(|_| self.scheduler.uses_bound())
     }
 
-    /// The figures, or why there are none. `cap` limits each sampled run. `last` keeps the groundwork of a
-    /// worst case, since the next task is often the same at another b.
-    pub(super) fn measure(
-        &self,
-        study: &Study,
-        cap: Option<u64>,
-        last: &mut Option<Groundwork>,
-        progress: &dyn Progress,
-    ) -> Record {
-        let mut record = Record::new(self.entry.about.name, self.n, self.bounds[0], self.scheduler);
-        if let Err(error) = self.fill(&mut record, study, cap, last, progress) {
+    /// The figures, or why there are none. Only an interruption is an error.
+    pub(super) fn measure(&self, study: &Study, limits: Limits, kept: &mut Kept, progress: &dyn Progress) -> Result<Record> {
+        let mut record = Record::at(self.point(self.bounds[0]));
+        if let Err(error) = self.fill(&mut record, study, limits, kept, progress) {
             let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
             record.failure = Some(match (error, record.expectation) {
-                (Error::Misbehaved { .. }, _) => Failure::Misbehaved(why),
+                (Error::Interrupted, _) => return Err(Error::Interrupted),
+                (Error::Misbehaved { witness, .. }, _) => Failure::Misbehaved(match witness {
+                    Some(witness) => format!("{why} The run: {}.", crate::analysis::verify::spell(&witness)),
+                    None => why,
+                }),
                 (_, Some(_)) => Failure::Unsampled(why),
                 (_, None) => Failure::Limit(why),
             });
         }
-        record
+        Ok(record)
     }
 
-    fn fill(
-        &self,
-        record: &mut Record,
-        study: &Study,
-        cap: Option<u64>,
-        last: &mut Option<Groundwork>,
-        progress: &dyn Progress,
-    ) -> Result<()> {
-        let (entry, n, b, scheduler) = (self.entry, self.n, self.b(), self.scheduler);
-        if let Kind::Shared(family) = &entry.kind {
-            record.switches = family.at(n)?.shared_bits();
+    fn fill(&self, record: &mut Record, study: &Study, limits: Limits, kept: &mut Kept, progress: &dyn Progress) -> Result<()> {
+        let (family, n, b, scheduler) = (&self.family, self.n, self.b(), self.scheduler);
+        let facts = family.at(n)?.facts().clone();
+        let measure = facts.measure(Some(self.unit))?;
+        record.switches = facts.switches.filter(|_| measure == Measure::Steps);
+        let (key, question) = ((facts.name, self.set(), n), Question { scheduler, b, measure });
+        let last = kept.take().filter(|last| scheduler == Scheduler::Worst && last.0 == key);
+        match (scheduler, b, measure) {
+            (Scheduler::Worst, Some(b), Measure::Steps) => {
+                let groundwork = last.map_or_else(|| Groundwork::new(family, n, limits, progress), |last| Ok(last.1))?;
+                record.worst = Some(kept.insert((key, groundwork)).1.steps(b, progress)?.worst);
+            }
+            (Scheduler::Worst, ..) => record.worst = Some(worst::most(family, n, b, measure, limits, progress)?.worst),
+            (Scheduler::Adversary | Scheduler::Ally, ..) => {
+                // There is no bracket to settle for, so a sweep's small effort does not apply.
+                let limits = Limits { work: limits.work.max(Limits::DEFAULT.work), ..limits };
+                let solution = expect::mean(family, n, question, limits, progress)?;
+                record.expectation = Some(solution.expectation.map_or(Mean::UNBOUNDED, Mean::from));
+            }
+            _ => self.sample(record, &facts, question, study, limits, progress)?,
         }
-        let effort = Effort { work: study.effort, ..Effort::SWEEP };
-        let kept = last
-            .take()
-            .filter(|last| scheduler == Scheduler::Worst && last.is_for(entry.about.name, n, effort));
-        if scheduler == Scheduler::Worst {
-            record.worst = Some(match (&entry.kind, b) {
-                (Kind::Shared(family), Some(b)) => {
-                    let groundwork = kept.map_or_else(|| Groundwork::new(family, n, effort, progress), Ok)?;
-                    last.insert(groundwork).steps(b, progress)?.worst
-                }
-                _ => entry.worst(n, b, &effort, progress)?,
-            });
-            return Ok(());
-        }
-        // The exact mean comes first, since it may be known where no sample could finish.
-        record.expectation = self.exact_mean(progress)?;
-        let Study { until, seed, confidence, .. } = *study;
-        let plan = sample::Plan { scheduler, b, until, seed, confidence, cap };
-        record.estimate = Some(entry.sample(n, &plan, progress)?.estimate);
         Ok(())
     }
 
-    /// The exact mean, where it costs no more than a sample does.
-    fn exact_mean(&self, progress: &dyn Progress) -> Result<Option<Expectation>> {
-        let is_cheap = match (&self.entry.kind, self.b()) {
-            (Kind::Messages(_), _) => true,
-            (Kind::Shared(_), None) => {
-                self.n <= if lacks_view(self.entry) { SMALL_WITHOUT_VIEW } else { 256 }
-            }
-            (Kind::Shared(_), Some(b)) => self.n <= 4 && b <= 8,
+    /// The exact mean comes first, since it may be known where no sample could finish.
+    fn sample(&self, record: &mut Record, facts: &Facts, question: Question, study: &Study, limits: Limits, progress: &dyn Progress) -> Result<()> {
+        let (family, n, Question { scheduler, b, measure }) = (&self.family, self.n, question);
+        let rounds = measure::rounds_beside(facts, measure);
+        let is_cheap = match (family.kind, b) {
+            (Kind::Network, _) => true,
+            (_, None) => n <= 256,
+            (_, Some(b)) => n <= 4 && b <= 8,
         };
-        match is_cheap.then(|| self.entry.expect(self.n, self.scheduler, self.b(), progress)) {
-            Some(Err(fault @ Error::Misbehaved { .. })) => Err(fault),
-            outcome => Ok(outcome.and_then(Result::ok).filter(|exact| (exact.mean + exact.sd).is_finite())),
+        let exact = |measure| measure::mean_within(family, n, Question { measure, ..question }, measure::quick(n, limits), progress);
+        if let Some(mean) = is_cheap.then(|| exact(measure)).transpose()?.flatten() {
+            let rounds = rounds.map(exact).transpose()?.flatten().map(|rounds| rounds.mean);
+            record.expectation = Some(Mean { rounds, ..mean.into() });
         }
+        let Study { until, seed, confidence, .. } = *study;
+        let sampled = |measure| {
+            let plan = Plan { scheduler, b, measure, until, seed, confidence, cap: None };
+            let sampler = measure::sampler(family, n, &plan, Given::default(), limits)?;
+            sampler.sample(progress, &mut |_| Ok(())).map(|sample| sample.estimate)
+        };
+        let estimate = sampled(measure)?;
+        record.rounds = rounds.map(sampled).transpose()?.map(|rounds| rounds.mean);
+        record.estimate = Some(estimate);
+        Ok(())
     }
 
     /// The task's rows, each with the figures of `measured` and the paper's claims at its own b.
     pub(super) fn rows(&self, measured: &Record) -> Vec<Record> {
-        let claims = self.entry.about.claims;
+        let claims = self.family.about.claims;
         let row = |&b: &Option<u64>| {
-            let at = |formula: Option<Formula>| claimed(formula?, self.n, b);
+            let at = |formula: Option<Formula>| claimed(formula.filter(|_| self.is_usual)?, self.n, b);
             Record { b, formula: at(claims.formula), lower_bound: at(claims.lower_bound), ..measured.clone() }
         };
         self.bounds.iter().map(row).collect()
     }
-}
-
-/// Whether a protocol over shared memory has no view, so that its states grow exponentially with n.
-pub(super) fn lacks_view(entry: &Entry) -> bool {
-    entry.family().and_then(|family| family.at(SMALL_WITHOUT_VIEW)).is_ok_and(|protocol| !protocol.has_view())
 }
 
 /// A paper's formula at a point. One that needs a b where there is none has no value.

@@ -1,20 +1,20 @@
 //! How long a task is expected to take. Every shard must expect the same, so nothing here is timed
 //! or rounded: it is all counted in trial runs.
 
-use super::probe::Trial;
 use super::settings::Study;
-use super::task::{Task, lacks_view};
-use crate::analysis::sample::Until;
-use crate::analysis::worst::Effort;
+use super::task::Task;
+use crate::analysis::sample::{self, Until};
+use crate::analysis::worst;
 use crate::figures::Worst;
-use crate::network::{Network, SAMPLE_BUDGET};
-use crate::progress::in_words;
+use crate::wording::in_words;
 use crate::schedule::Scheduler;
-use crate::{Entry, Kind, Silent};
+use crate::{Family, Kind, Limits, Measure, Silent};
 use std::collections::BTreeMap;
 
 /// Everything is extrapolated from this size and its half.
 const TRIAL_SIZE: usize = 12;
+/// The most steps or messages in one trial run.
+const CAP: u64 = 1_000_000;
 /// Growth that looks steeper than this power may be no power at all.
 const STEEPEST: u32 = 4;
 
@@ -38,16 +38,21 @@ impl Growth {
     }
 
     fn at(&self, n: usize) -> u64 {
-        let count = u128::from(self.at_trial_size) * (n as u128).pow(self.power);
+        let count = u128::from(self.at_trial_size).saturating_mul((n as u128).saturating_pow(self.power));
         (count / (TRIAL_SIZE as u128).pow(self.power)).try_into().unwrap_or(u64::MAX)
     }
 }
 
 /// How a protocol's steps and moves grow.
-fn growth(entry: &Entry) -> [Growth; 2] {
-    let [half, whole] = [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| Trial::of(entry, n));
-    let of = |count: fn(&Trial) -> u64| Growth::between(count(&half) / half.runs, count(&whole) / whole.runs);
-    [of(|trial| trial.steps), of(|trial| trial.moves)]
+fn growth(family: &Family) -> [Growth; 2] {
+    let moves = if family.kind == Kind::SharedMemory { Measure::Moves } else { Measure::Steps };
+    [Measure::Steps, moves].map(|measure| {
+        let plan = sample::Plan { measure, until: Until::Runs(8), cap: Some(CAP), ..Default::default() };
+        let mean = |n| sample::steps(family, n, &plan, &Silent).ok().map(|sample| sample.estimate.mean as u64);
+        // Some protocols need an odd size.
+        let [half, whole] = [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| mean(n).or_else(|| mean(n + 1)).unwrap_or(1));
+        Growth::between(half, whole)
+    })
 }
 
 /// The trial's b that leaves about as much room as `b` does at `n`: b/n in quarters, up to 4.
@@ -56,19 +61,9 @@ fn trial_bound(n: usize, b: u64) -> u64 {
 }
 
 /// Whether the worst case is still open before any search.
-fn needs_search(entry: &Entry, b: u64) -> bool {
-    let worst = || entry.worst(TRIAL_SIZE, Some(b), &Effort { work: 0, ..Effort::SWEEP }, &Silent);
-    lacks_view(entry) || !matches!(worst(), Ok(Worst::Exact(_) | Worst::Unbounded))
-}
-
-/// The messages that a sample will deliver: none, if it will be refused as too long.
-fn sampled_messages(network: &dyn Network, growth: &Growth, n: usize, runs: u128) -> u128 {
-    let is_admitted = |mean: &u128| mean.saturating_mul(runs) <= SAMPLE_BUDGET as u128;
-    // The steepest power may be far too low, but the exact mean is too slow to find at every n.
-    let exact = || (growth.power == STEEPEST).then(|| network.expect(n).ok()).flatten();
-    let guess = Some(u128::from(growth.at(n))).filter(is_admitted);
-    let mean = guess.map(|guess| exact().map_or(guess, |exact| exact.mean as u128));
-    mean.filter(is_admitted).unwrap_or(0) * runs
+fn needs_search(family: &Family, b: u64) -> bool {
+    let found = worst::steps(family, TRIAL_SIZE, b, Limits { work: 0, states: 100_000, ..Limits::SWEEP }, &Silent);
+    !matches!(found.map(|found| found.worst), Ok(Worst::Exact(_) | Worst::Unbounded))
 }
 
 /// Each task's expected work, in something like nanoseconds.
@@ -79,24 +74,21 @@ pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
     };
     let (mut growths, mut searches) = (BTreeMap::new(), BTreeMap::new());
     let work = |task: &Task| {
-        let (entry, n) = (task.entry, task.n);
-        let growths = growths.entry(entry.about.name).or_insert_with(|| growth(entry));
+        let (family, n) = (&task.family, task.n);
+        let growths = growths.entry((family.about.name, task.set())).or_insert_with(|| growth(family));
         let [steps, moves] = growths.each_ref().map(|growth| u128::from(growth.at(n)));
         let work = match (task.scheduler, task.b()) {
-            (Scheduler::Worst, None) => 0,
+            (Scheduler::Worst, None) | (Scheduler::Adversary | Scheduler::Ally, _) => moves * PER_GRAPH_MOVE,
             (Scheduler::Worst, Some(b)) => {
                 let trial = trial_bound(n, b);
                 let searches =
-                    searches.entry((entry.about.name, trial)).or_insert_with(|| needs_search(entry, trial));
+                    searches.entry(((family.about.name, task.set()), trial)).or_insert_with(|| needs_search(family, trial));
                 // Wheels multiply with each process and each free slot, until the effort is spent.
                 let wheels = u128::from(b + 1 - n as u64).pow(4).saturating_mul(1 << n.min(100));
                 let states = if *searches { wheels.min(u128::from(study.effort) * 1_000_000) } else { 0 };
                 moves * PER_GRAPH_MOVE + states * PER_STATE
             }
             (Scheduler::Bounded, _) => runs * (moves * PER_SAMPLED_MOVE + steps * PER_BOUNDED_STEP),
-            _ if let Kind::Messages(network) = &entry.kind => {
-                sampled_messages(network.as_ref(), &growths[1], n, runs) * PER_SAMPLED_MOVE
-            }
             _ => runs * moves * PER_SAMPLED_MOVE,
         };
         (PER_TASK + work).try_into().unwrap_or(u64::MAX)
@@ -129,16 +121,5 @@ mod tests {
         assert!(small[0] > 100 * small[1], "only the tight point needs a search: {small:?}");
         assert_eq!(warning(small.iter().copied(), 2), None);
         assert!(warning(large.iter().copied(), 1).is_some_and(|said| said.contains("days")), "{large:?}");
-    }
-
-    #[test]
-    fn exponential_samples_count_in_full_unless_they_will_be_refused() {
-        let catalog = crate::builtin();
-        let warns = |n: &str| {
-            let study = Study { protocols: vec!["coin-repeat".into()], n: n.into(), ..Study::default() };
-            let plan = Plan::new(&study, &catalog).expect("the study is sound");
-            warning(expected_work(&plan.tasks, &study).into_iter(), 1).is_some()
-        };
-        assert_eq!(["2,100", "2..128:x2", "2,22,100"].map(warns), [false, false, true]);
     }
 }

@@ -5,14 +5,16 @@ use std::fmt::Display;
 
 /// Every field, in the order in which files hold them. The schedule is last, so that a file which
 /// was cut short either lacks it or still has the checksum.
-const NAMES: [&str; 12] = [
+const NAMES: [&str; 14] = [
     "version",
     "protocol",
+    "set",
     "cheater",
     "n",
     "b",
     "intentions",
     "switches",
+    "coins",
     "shows",
     "steps",
     "checksum",

@@ -1,17 +1,19 @@
 //! Witnesses as text. `docs/witnesses.md` defines the format.
 
 use super::fields::{Field, Fields, Parsed};
-use super::player::MAX_WORK;
-use super::{Schedule, Shows, Witness};
-use crate::{Error, Result, Start, input, output};
+use super::{Inputs, MAX_WORK, Schedule, Shows, Witness};
+use crate::{Error, Result, input, output};
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
 use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
 use std::path::Path;
 
-const VERSION: u64 = 1;
+/// Version 2 adds `set`, `coins` and `cycle`. A witness with none of them is written as version 1.
+const VERSION: u64 = 2;
 const MAX_FILE_BYTES: usize = 128 << 20;
 const MAX_TOKEN_BYTES: usize = 256 << 20;
-const MAX_PROCESSES: u64 = 1_000_000;
+const MAX_PROCESSES: u64 = 1_000_000_000_000;
+/// Replay checks actors against the protocol. This keeps a damaged file from filling the memory first.
+const MAX_ACTORS: usize = 1 << 26;
 const MAX_NAME_BYTES: usize = 200;
 const MAX_VALUES: usize = 10_000_000;
 /// Schedules with more changes of visitor than this are packed, since nobody would read them.
@@ -20,31 +22,39 @@ const MAX_READABLE_RUNS: u64 = 10_000;
 const MAX_DIGIT_PROCESSES: usize = 10;
 const LINE_WIDTH: usize = 100;
 
-impl Witness {
+/// A [`Witness`] as a file.
+pub trait WitnessFile: Sized {
     /// Writes the file, whole or not at all.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    fn save(&self, path: &Path) -> Result<()>;
+    /// Reads a file that was saved or typed.
+    fn load(path: &Path) -> Result<Self>;
+    /// Reads the text of a file.
+    fn from_text(text: &str) -> Result<Self>;
+    /// The text of its file. A witness too large to be read back is an [`Error::Limit`].
+    fn to_text(&self) -> Result<String>;
+}
+
+impl WitnessFile for Witness {
+    fn save(&self, path: &Path) -> Result<()> {
         output::write(path, self.to_text()?.as_bytes())
     }
 
-    /// Reads a file that was saved or typed.
-    pub fn load(path: &Path) -> Result<Self> {
+    fn load(path: &Path) -> Result<Self> {
         let text = input::read_text(path, MAX_FILE_BYTES as u64)?;
         parse(&text).map_err(|cause| Error::file("read", path, cause))
     }
 
-    /// Reads the text of a file.
-    pub fn from_text(text: &str) -> Result<Self> {
+    fn from_text(text: &str) -> Result<Self> {
         parse(text).map_err(Error::Usage)
     }
 
-    /// The text of its file. A witness too large to be read back is an [`Error::Limit`].
-    pub fn to_text(&self) -> Result<String> {
+    fn to_text(&self) -> Result<String> {
         let too_large = || {
             let steps = self.schedule.steps();
             Error::Limit(format!("a run of {steps} steps is too large for a witness. Use a smaller n or b."))
         };
         let (runs, tokens) = (self.schedule.count_runs(), self.schedule.pack());
-        if runs > MAX_WORK || tokens.len() > MAX_TOKEN_BYTES || self.start.switches.len() > MAX_VALUES {
+        if runs > MAX_WORK || tokens.len() > MAX_TOKEN_BYTES || [self.start.shared.len(), self.start.processes.len(), self.coins.len()].iter().any(|&len| len > MAX_VALUES) {
             return Err(too_large());
         }
         let schedule = if runs <= MAX_READABLE_RUNS {
@@ -54,34 +64,37 @@ impl Witness {
             let packed = BASE64.encode(miniz_oxide::deflate::compress_to_vec_zlib(&tokens, 3));
             wrapped("packed", packed.as_bytes().chunks(LINE_WIDTH - 4).map(String::from_utf8_lossy))
         };
-        let header = self.header();
+        let header = header(self);
         let mut text = header.clone() + &schedule;
         text.insert_str(header.len(), &format!("checksum: {}\n", Fields::split(&text).checksum()));
         if text.len() > MAX_FILE_BYTES { Err(too_large()) } else { Ok(text) }
     }
+}
 
-    fn header(&self) -> String {
-        let line = |name: &str, value: &str| {
-            format!("{name}: {}\n", value.replace(char::is_control, " ").trim_end())
-        };
-        let detail = match &self.shows {
-            Shows::Prefix(what) => what.clone(),
-            Shows::Livelock { stem } => stem.to_string(),
-            Shows::Run | Shows::Deadlock => String::new(),
-        };
-        [
-            format!("# A Conclave witness. `conclave replay` runs it.\nversion: {VERSION}\n"),
-            line("protocol", &self.protocol),
-            self.cheater.as_ref().map_or(String::new(), |cheater| line("cheater", cheater)),
-            line("n", &self.n.to_string()),
-            self.b.map_or(String::new(), |b| line("b", &b.to_string())),
-            wrapped("intentions", self.start.intentions.iter().map(u32::to_string)),
-            wrapped("switches", self.start.switches.iter().map(u32::to_string)),
-            line("shows", &format!("{} {detail}", self.shows.name())),
-            line("steps", &self.schedule.steps().to_string()),
-        ]
-        .concat()
-    }
+fn header(witness: &Witness) -> String {
+    let Witness { protocol, setting, cheater, n, b, start, schedule, coins, shows } = witness;
+    let line = |name: &str, value: &str| format!("{name}: {}\n", value.replace(char::is_control, " ").trim_end());
+    let detail = match shows {
+        Shows::Prefix(what) => what.clone(),
+        _ => shows.stem().map_or(String::new(), |stem| stem.to_string()),
+    };
+    let most_actors = schedule.runs().map(|(who, _)| who + 1).max().unwrap_or(0);
+    let is_plain = setting.is_empty() && coins.is_empty() && most_actors <= *n && !matches!(shows, Shows::Cycle { .. });
+    let unless_empty = |is_empty: bool, text: String| if is_empty { String::new() } else { text };
+    [
+        format!("# A Conclave witness. `conclave replay` runs it.\nversion: {}\n", if is_plain { 1 } else { VERSION }),
+        line("protocol", protocol),
+        unless_empty(setting.is_empty(), line("set", setting)),
+        cheater.as_ref().map_or(String::new(), |cheater| line("cheater", cheater)),
+        line("n", &n.to_string()),
+        b.map_or(String::new(), |b| line("b", &b.to_string())),
+        unless_empty(start.processes.is_empty(), wrapped("intentions", start.processes.iter().map(u32::to_string))),
+        unless_empty(start.shared.is_empty(), wrapped("switches", start.shared.iter().map(u32::to_string))),
+        unless_empty(coins.is_empty(), wrapped("coins", coins.iter().map(|(step, way)| format!("{step}/{way}")))),
+        line("shows", &format!("{} {detail}", shows.name())),
+        line("steps", &schedule.steps().to_string()),
+    ]
+    .concat()
 }
 
 fn wrapped(name: &str, words: impl Iterator<Item = impl AsRef<str>>) -> String {
@@ -105,11 +118,11 @@ fn parse(text: &str) -> Parsed<Witness> {
     let number = |field: Field, most| field.word()?.number(most);
     let optional = |name| fields.get(name).map(|field| number(field, u64::MAX)).transpose();
     match optional("version")? {
-        Some(VERSION) => fields.check_lines()?,
+        Some(1..=VERSION) => fields.check_lines()?,
         Some(other) => {
-            return Err(format!("it is in format {other}, and this release reads only {VERSION}. Upgrade."));
+            return Err(format!("it is in format {other}, and this release reads up to {VERSION}. Upgrade."));
         }
-        None => return Err(format!("it is empty, truncated or no witness: it lacks `version: {VERSION}`.")),
+        None => return Err(format!("it is empty, truncated or no witness: it lacks `version: 1`.")),
     }
     let name = |field: Field| match field.sentence()? {
         name if name.len() > MAX_NAME_BYTES => {
@@ -123,20 +136,24 @@ fn parse(text: &str) -> Parsed<Witness> {
     if n < 2 {
         return Err(size.wrong("must be 2 or more"));
     }
+    // In version 1 every actor is a process. In version 2 it may be a link or a pair.
+    let actors = if optional("version")? == Some(1) { n.min(MAX_ACTORS) } else { MAX_ACTORS };
     let witness = Witness {
         protocol,
         cheater: fields.get("cheater").map(name).transpose()?,
         n,
         b: optional("b")?,
-        start: Start {
-            intentions: fields.get("intentions").map_or(Ok(vec![0; n]), values)?,
-            switches: fields.get("switches").map_or(Ok(Vec::new()), values)?,
+        setting: fields.get("set").map(name).transpose()?.unwrap_or_default(),
+        coins: fields.get("coins").map_or(Ok(Vec::new()), coins)?,
+        start: Inputs {
+            processes: fields.get("intentions").map_or(Ok(Vec::new()), values)?,
+            shared: fields.get("switches").map_or(Ok(Vec::new()), values)?,
         },
         shows: fields.get("shows").map_or(Ok(Shows::Run), shows)?,
         schedule: match (fields.get("packed"), fields.get("schedule")) {
-            (Some(field), None) => packed(field, n)?,
+            (Some(field), None) => packed(field, actors)?,
             (Some(field), Some(_)) => return Err(field.wrong("and `schedule` are both given. Keep one")),
-            (None, _) => readable(fields.require("schedule")?, n)?,
+            (None, _) => readable(fields.require("schedule")?, actors)?,
         },
     };
     let (found, on_purpose) = (witness.schedule.steps(), "If you changed it on purpose, delete");
@@ -162,6 +179,14 @@ fn values(field: Field) -> Parsed<Vec<u32>> {
     field.words().map(|word| Ok(word.number(u32::MAX.into())? as u32)).collect()
 }
 
+fn coins(field: Field) -> Parsed<Vec<(u64, u32)>> {
+    let coin = |word: Field| {
+        let (step, way) = word.text().split_once('/').ok_or_else(|| word.wrong("takes words such as 7/1: a step, and the way"))?;
+        Ok((word.with(step).number(u64::MAX)?, word.with(way).number(u32::MAX.into())? as u32))
+    };
+    field.words().take(MAX_VALUES + 1).map(coin).collect()
+}
+
 fn shows(field: Field) -> Parsed<Shows> {
     let text = field.sentence()?;
     let (kind, detail) = text.split_once(' ').unwrap_or((&text, ""));
@@ -170,7 +195,8 @@ fn shows(field: Field) -> Parsed<Shows> {
         ("deadlock", "") => Ok(Shows::Deadlock),
         ("prefix", what) => Ok(Shows::Prefix(what.into())),
         ("livelock", stem) => Ok(Shows::Livelock { stem: field.with(stem).number(u64::MAX)? }),
-        _ => Err(field.wrong("must be `run`, `deadlock`, `livelock STEPS_BEFORE_THE_LOOP` or `prefix TEXT`")),
+        ("cycle", stem) => Ok(Shows::Cycle { stem: field.with(stem).number(u64::MAX)? }),
+        _ => Err(field.wrong("must be `run`, `deadlock`, `livelock STEPS_BEFORE_THE_LOOP`, `cycle STEPS_BEFORE_THE_LOOP` or `prefix TEXT`")),
     }
 }
 
@@ -217,5 +243,5 @@ fn packed(field: Field, n: usize) -> Parsed<Schedule> {
             }
         })?;
     Schedule::unpack(tokens, n)
-        .ok_or_else(|| field.wrong(format!("is no schedule of {n} cardinals, so the file is damaged")))
+        .ok_or_else(|| field.wrong(format!("is no schedule of {n} actors, so the file is damaged")))
 }

@@ -1,6 +1,6 @@
 //! Strategies with their types hidden, and finding them by name.
 
-use crate::error::usage;
+use crate::usage;
 use crate::{About, Family, Result, input};
 use conclave_protocols::cheaters::{self, Rigged, Roster, Strategy, Target};
 use conclave_protocols::election::Rules;

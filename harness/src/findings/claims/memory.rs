@@ -5,7 +5,7 @@ use crate::Result;
 use crate::figures::Verdict;
 use crate::findings::Evidence;
 use crate::findings::words::{list, number};
-use conclave_protocols::Formula;
+use crate::Formula;
 use conclave_protocols::bits::width;
 use conclave_protocols::papers::{PrintedRow, TABLE_1};
 
@@ -19,8 +19,8 @@ pub(super) fn claims(evidence: &Evidence) -> Result<Vec<Claim>> {
 }
 
 fn claim(printed: &PrintedRow, evidence: &Evidence) -> Result<Claim> {
-    let family = evidence.catalog.find(printed.protocol)?.family()?;
-    let declared = |n: usize| Ok((n, family.at(n)?.declared_private_bits().unwrap_or(u64::MAX)));
+    let family = evidence.catalog.find(printed.protocol)?;
+    let declared = |n: usize| Ok((n, family.at(n)?.facts().private_bits.unwrap_or(u64::MAX)));
     let (amount, (ruling, mut words)) = match printed.memory_bits {
         Some((name, bits)) => {
             (name, against_count(&(2..=COUNTED).map(declared).collect::<Result<Vec<_>>>()?, bits))

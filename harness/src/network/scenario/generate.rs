@@ -3,7 +3,7 @@
 use super::{Action, Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario};
 use super::{default_process_name, default_resource_names};
 use crate::Result;
-use crate::error::usage;
+use crate::usage;
 use crate::schedule::Random;
 use conclave_protocols::messages::banker::{self, Claim};
 use rand::seq::SliceRandom;

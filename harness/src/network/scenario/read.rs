@@ -4,7 +4,7 @@ use super::field::{At, Checked, Fault, Field, fault, fields};
 use super::roll::{Named, Roll, number};
 use super::{Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario, VERSION};
 use super::{default_process_name, default_resource_names};
-use crate::error::usage;
+use crate::usage;
 use crate::{Result, input};
 use conclave_protocols::messages::banker::Claim;
 use std::path::Path;

@@ -7,7 +7,7 @@ mod markup;
 pub(crate) use axis::{Axis, Scale};
 pub(crate) use convert::png;
 
-use crate::error::usage;
+use crate::usage;
 use crate::{Error, Result};
 use plotters::coord::Shift;
 use plotters::prelude::*;
