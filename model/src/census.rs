@@ -12,6 +12,7 @@ pub struct Census<'a, L> {
     /// With none, each of `states` is one process's.
     groups: Option<&'a [[u32; 2]]>,
     sets: &'a [Vec<u32>],
+    has_positions: bool,
 }
 
 impl<'a, L> Census<'a, L> {
@@ -21,14 +22,30 @@ impl<'a, L> Census<'a, L> {
     /// The census of processes in these states.
     #[inline]
     pub fn of(states: &'a [L]) -> Self {
-        Self { states, groups: None, sets: &[] }
+        Self { states, groups: None, sets: &[], has_positions: false }
     }
 
     /// For a host: each of the `groups` is an index into `states`, and a count. With [`SET`](Self::SET)
     /// the index is into `sets`, and each of those processes is in any state of that set.
     #[inline]
     pub fn grouped(states: &'a [L], groups: &'a [[u32; 2]], sets: &'a [Vec<u32>]) -> Self {
-        Self { states, groups: Some(groups), sets }
+        Self { states, groups: Some(groups), sets, has_positions: false }
+    }
+
+    /// For a host: the nodes of a network with ports, by position.
+    #[inline]
+    pub fn positioned(states: &'a [L]) -> Self {
+        Self { has_positions: true, ..Self::of(states) }
+    }
+
+    /// Every node's state, by position. Only a [`Network`](crate::Network) with ports has positions.
+    #[inline]
+    pub fn by_position(&self) -> &'a [L] {
+        if !self.has_positions {
+            let what = "asked for positions, which only a network with ports has. Count the states instead";
+            Halt::Fault(what.into()).raise();
+        }
+        self.states
     }
 
     /// The number of processes in this state.

@@ -1,11 +1,13 @@
 //! What the author of a protocol writes against.
 //!
 //! A [`Protocol`] says what one visit does. It learns its inputs from a [`Start`], flips coins
-//! through a [`Step`], and is judged on a [`Census`]. [`host`] is for whoever runs protocols.
+//! through a [`Step`], and is judged on a [`Census`]. A [`Network`] says what a node does with a
+//! message. [`host`] is for whoever runs protocols.
 
 mod about;
 mod census;
 pub mod host;
+mod network;
 mod parameter;
 mod payload;
 mod property;
@@ -14,6 +16,7 @@ mod step;
 
 pub use about::{About, Claims, Formula};
 pub use census::Census;
+pub use network::{Delivery, Finished, Inbox, Network, NetworkProperty, NodeStep, Topology};
 pub use parameter::{Parameter, Setting};
 pub use payload::Payload;
 pub use property::{Property, When};
