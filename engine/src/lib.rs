@@ -17,6 +17,7 @@ mod run;
 pub mod sample;
 pub mod schedule;
 pub mod system;
+pub mod verify;
 pub mod witness;
 
 pub use error::{Error, Result};

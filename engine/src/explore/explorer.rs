@@ -23,6 +23,8 @@ pub struct Explorer<'a> {
     pub work: u64,
     /// The number of starts taken so far.
     pub started: u64,
+    /// Whether it keeps every state, even on a chain, so that [`state`](Self::state) can be asked.
+    pub keeps_states: bool,
     facts: &'a Facts,
     reductions: Reductions,
     limits: Limits,
@@ -54,6 +56,7 @@ impl<'a> Explorer<'a> {
             system,
             work,
             started,
+            keeps_states: false,
             facts,
             reductions,
             limits,
@@ -87,12 +90,28 @@ impl<'a> Explorer<'a> {
             n: self.facts.n,
             origins: std::mem::take(&mut self.origins),
             reductions: self.reductions,
+            group: None,
             gaps: self.system.gaps(),
             forms: Arc::new(std::mem::take(&mut self.forms).into_items()),
             branches: self.system.branches().list().clone(),
             links: std::mem::take(&mut self.links),
         };
         (graph, stop)
+    }
+
+    /// [`explore`](Self::explore) for one [group](System::group_count) of starts.
+    pub fn explore_group(&mut self, group: u64) -> (Graph, Option<(Stop, Node)>) {
+        self.system.select_group(group);
+        self.started = 0;
+        let (graph, stop) = self.explore(u64::MAX);
+        (Graph { group: Some(group), ..graph }, stop)
+    }
+
+    /// The state of a node of the last graph.
+    #[inline]
+    pub fn state(&self, node: Node) -> &[u32] {
+        debug_assert!(self.keeps_states);
+        self.states.get(node)
     }
 
     fn enter(&mut self, starts: u64) -> Result<(), Stop> {
@@ -123,7 +142,8 @@ impl<'a> Explorer<'a> {
         let (mut expansion, mut targets) = (Expansion::default(), Vec::new());
         let (mut streak, mut marked) = (0, 0);
         while self.expanded < self.states.len() {
-            streak = if self.expanded + 1 == self.states.len() { streak + 1 } else { 0 };
+            streak =
+                if self.expanded + 1 == self.states.len() && !self.keeps_states { streak + 1 } else { 0 };
             if streak == CHAIN {
                 self.system.mark();
                 marked = self.states.len();

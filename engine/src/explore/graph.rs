@@ -36,6 +36,8 @@ pub struct Graph {
     pub origins: Vec<Origin>,
     /// The reductions that it was built with.
     pub reductions: Reductions,
+    /// The group of starts that it is limited to, if any.
+    pub group: Option<u64>,
     /// What those hide.
     pub gaps: Gaps,
     pub(crate) forms: Arc<Vec<Form>>,

@@ -25,6 +25,23 @@ impl Roster {
         Self { classes, spare: Vec::new(), seen, clock: class_of.len() as u64 }
     }
 
+    /// Each process's class.
+    pub(crate) fn class_of(&self) -> Vec<u32> {
+        let mut class_of = vec![0; self.seen.len()];
+        for (members, class) in self.classes.iter().zip(0..) {
+            members.iter().for_each(|&who| class_of[who as usize] = class);
+        }
+        class_of
+    }
+
+    /// The class of the least recently seen process, unless he too was among the last `calls`.
+    pub(crate) fn overdue(&self, calls: u64) -> Option<u32> {
+        let first =
+            |(members, class): (&VecDeque<u32>, u32)| Some((self.seen[*members.front()? as usize], class));
+        let (seen, class) = self.classes.iter().zip(0..).filter_map(first).min()?;
+        (seen + calls < self.clock).then_some(class)
+    }
+
     /// Calls the least recently seen member of `class` for an idle visit.
     pub(crate) fn idle(&mut self, class: u32) -> usize {
         let who = self.call(class);

@@ -10,7 +10,7 @@ use conclave_model::host::Fork;
 pub(crate) struct Scribe<'a> {
     graph: &'a Graph,
     entrance: Entrance,
-    roster: Roster,
+    pub(crate) roster: Roster,
     schedule: Schedule,
     coins: Vec<(u64, u32)>,
     last: usize,
@@ -75,6 +75,7 @@ impl Graph {
     /// A real start at the origin with this index.
     pub fn entrance(&self, protocol: &dyn Instance, origin: usize) -> Result<Entrance> {
         let (mut system, mut state) = (protocol.system(self.reductions), Vec::new());
+        self.group.into_iter().for_each(|group| system.select_group(group));
         for _ in 0..=self.origins[origin].start {
             system.next_start(&mut state).map_err(|stop| match stop {
                 Stop::Failed(error, _) => error,

@@ -19,6 +19,7 @@ pub use form::{Form, Move, Renumbering};
 pub use machine::{Machine, Starter};
 pub use shared::SharedMemory;
 pub use simulator::{End, Given, Simulator, Source, Terms, Trial, draw};
+pub use values::Opaque;
 pub(crate) use {tape::Tape, values::Values};
 
 use crate::{Error, Result};
@@ -150,6 +151,16 @@ pub trait System: Send {
     fn start_count(&mut self) -> Result<f64, Stop>;
     /// Writes the next start, and gives its probability. Starts always come in the same order.
     fn next_start(&mut self, state: &mut Vec<u32>) -> Result<Option<f64>, Stop>;
+    /// The number of groups into which the starts fall. Those of one group have the same inputs.
+    fn group_count(&mut self) -> Result<f64, Stop> {
+        Ok(1.0)
+    }
+    /// Lists the starts anew, and only those of this group.
+    fn select_group(&mut self, _group: u64) {}
+    /// Its processes' own memories, if it keeps track of them.
+    fn memories(&self) -> Option<&dyn Memories> {
+        None
+    }
     /// The start that was listed last.
     fn entrance(&self) -> Entrance;
     /// Fills the empty `into`. The moves come class by class, and a finished state has none.
@@ -167,4 +178,14 @@ pub trait System: Send {
     /// May forget the values met since the mark. It rewrites `state` to suit, keeps the order of its
     /// classes, and marks again.
     fn forget(&mut self, _state: &mut [u32]) {}
+}
+
+/// What a system knows of its processes' own memories.
+pub trait Memories {
+    /// For each process, a number that it shares with those that may begin in the same states.
+    fn cohorts(&self) -> Vec<u32>;
+    /// The number of the local state of `class`.
+    fn local(&self, state: &[u32], class: u32) -> u32;
+    /// The private part of the local state with this number.
+    fn private(&self, local: u32) -> Result<Opaque, Stop>;
 }

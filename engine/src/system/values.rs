@@ -2,6 +2,9 @@
 
 use crate::interner::{Interner, owned_bytes};
 use conclave_model::Data;
+use rustc_hash::FxBuildHasher;
+use std::any::Any;
+use std::hash::{BuildHasher, Hash, Hasher};
 
 /// The values of one type that have been met.
 pub(crate) struct Values<T> {
@@ -58,5 +61,35 @@ impl<T: Data> Values<T> {
         let latest = self.all().last().map_or(String::new(), |value| format!("{value:?}"));
         let cut = if latest.chars().count() > 60 { "…" } else { "" };
         format!("{what} keeps taking new values, such as {latest:.60}{cut}")
+    }
+}
+
+/// A protocol's value with its type hidden, which can be compared with those of another system.
+pub struct Opaque {
+    value: Box<dyn Any + Send + Sync>,
+    equals: fn(&dyn Any, &dyn Any) -> bool,
+    hash: u64,
+    /// The memory that it takes.
+    pub(crate) bytes: usize,
+}
+
+impl Opaque {
+    pub(crate) fn new<T: Data>(value: T) -> Self {
+        let (hash, bytes) = (FxBuildHasher.hash_one(&value), size_of::<(Self, T)>() + owned_bytes(&value));
+        Self { value: Box::new(value), equals: |a, b| a.downcast_ref::<T>() == b.downcast_ref(), hash, bytes }
+    }
+}
+
+impl PartialEq for Opaque {
+    fn eq(&self, other: &Self) -> bool {
+        (self.equals)(&*self.value, &*other.value)
+    }
+}
+
+impl Eq for Opaque {}
+
+impl Hash for Opaque {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        hasher.write_u64(self.hash);
     }
 }

@@ -1,56 +1,54 @@
-//! Exhaustive checks of a protocol: over every start and every fair schedule.
+//! Exhaustive checks of a protocol: over every start, every fair schedule and every fall of the coins.
 //!
-//! [`verify`] checks the properties, termination and every hint. [`check_view`] checks only what an
-//! analysis must know before it trusts a view. Neither uses a hint to shorten its own search.
+//! Payloads are first erased, and are kept only for the checks that this leaves undecided.
 
-mod cycles;
-mod intern;
-mod judge;
-mod model;
-mod plan;
-mod search;
+mod lasso;
+mod private;
 mod survey;
-mod view;
+mod traps;
 
-pub(crate) use judge::spell;
-pub use model::Verified;
-pub use plan::Limits;
-
+use crate::system::{Gaps, Instance, Kind, Measure, Payloads, Reductions};
 use crate::witness::Witness;
-use crate::{Error, Progress, Result, Silent, Sizes, View};
-use judge::Judge;
-use plan::Plan;
-use survey::{Scope, Survey};
+use crate::{Error, Family, Limits, Progress, Result};
+use conclave_model::When;
+use survey::{Search, Survey};
 
-/// The name of the check that every fair run ends.
+/// The name of the check that every fair run ends, however the coins fall.
 pub const TERMINATION: &str = "termination";
-/// The name of the check that `Visit::Idle` and `Visit::Moved` are truthful.
-pub const VISITS: &str = "visits";
+/// The name of the check that a run ends with probability 1 under every fair scheduler.
+pub const ALMOST_SURE_TERMINATION: &str = "almost-sure-termination";
+/// The name of the check that a run ends with probability 1 under `uniform`.
+pub const UNIFORM_TERMINATION: &str = "uniform-termination";
 /// The name of the check of `private_bits`.
 pub const PRIVATE_MEMORY: &str = "private-memory";
 
+/// Each of these implies the next.
+const ENDINGS: [&str; 3] = [TERMINATION, ALMOST_SURE_TERMINATION, UNIFORM_TERMINATION];
+/// The most steps of a schedule that are spelled out.
+const SPELLED_STEPS: usize = 200;
+
 /// How a check failed.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Failure {
     /// What went wrong.
     pub what: String,
     /// A shortest run that shows it, if one run can.
     pub witness: Option<Witness>,
-    /// The number of vectors of intentions on which a property or termination fails. It is 0 if
-    /// runs forget their intentions, since the vectors are then searched as one.
-    pub vector_count: u64,
-    /// Those vectors, up to the first 100,000.
+    /// From [`verify_each_input`]: the probability of the inputs on which it fails.
+    pub share: f64,
+    /// From [`verify_each_input`]: the first 100,000 of those inputs. One stands for all that differ
+    /// only in which of several equal processes has which.
     pub vectors: Vec<Vec<u32>>,
 }
 
 impl Failure {
     fn new(what: String, witness: Option<Witness>) -> Self {
-        Self { what, witness, vector_count: 0, vectors: Vec::new() }
+        Self { what, witness, share: 0.0, vectors: Vec::new() }
     }
 }
 
 /// What the search says of one check.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Verdict {
     /// It holds in every run.
     Holds,
@@ -60,14 +58,16 @@ pub enum Verdict {
     Undecided,
 }
 
-/// One property or hint, and its verdict.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// One property, and its verdict.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Check {
-    /// A property's name, [`TERMINATION`], or the name of a hint: [`VISITS`], `view`,
-    /// `representatives`, `signals` or [`PRIVATE_MEMORY`].
+    /// A property's name, or one of this module's.
     pub name: &'static str,
     /// What the search says.
     pub verdict: Verdict,
+    /// Whether a correct protocol must pass it. One with coins need end only with probability 1, and
+    /// a population only when its pairs are drawn at random.
+    pub is_required: bool,
 }
 
 impl Check {
@@ -86,26 +86,27 @@ impl Check {
 }
 
 /// All that [`verify`] found.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Verification {
-    /// The protocol's properties in its own order, then termination, then each hint that it gives.
+    /// The protocol's properties in its own order, the three kinds of termination, and the private
+    /// memory if it declares any.
     pub checks: Vec<Check>,
-    /// The number of starts: every vector of intentions with every position of the switches.
+    /// The number of starts in the last search, after its reductions.
     pub starts: u64,
-    /// The number of states searched.
+    /// The number of states in it.
     pub states: u64,
-    /// For each process, the most private states that it reaches with one intention while the run
-    /// lasts. `None` if a limit was reached.
+    /// For each process, the most private states that it reaches with one input while the run lasts.
+    /// `None` if a limit was reached, or if [`verify`] had no declaration to check.
     pub private_states: Option<Vec<u64>>,
     /// If a limit was reached, how far the search got and what to do.
     pub stopped: Option<String>,
 }
 
 impl Verification {
-    /// Whether every check holds. `None` if none failed but a limit was reached.
+    /// Whether every required check holds. `None` if none of them failed but a limit was reached.
     pub fn holds(&self) -> Option<bool> {
-        let failed = self.checks.iter().any(|check| check.failure().is_some());
-        (failed || self.checks.iter().all(|check| check.holds().is_some())).then_some(!failed)
+        let any = |holds| self.checks.iter().any(|check| check.is_required && check.holds() == holds);
+        if any(Some(false)) { Some(false) } else { (!any(None)).then_some(true) }
     }
 
     /// The check of this name.
@@ -117,92 +118,114 @@ impl Verification {
     pub fn private_bits(&self) -> Option<u64> {
         self.private_states.as_ref()?.iter().copied().max().map(bits_for)
     }
+
+    /// The counterexample of the first failed check, with the required ones first.
+    pub fn witness(&self) -> Option<&Witness> {
+        let runs = self.checks.iter().filter_map(|check| Some((check, check.failure()?.witness.as_ref()?)));
+        runs.min_by_key(|(check, _)| !check.is_required).map(|(_, witness)| witness)
+    }
 }
 
 /// The bits that tell this many states apart.
-pub(super) fn bits_for(states: u64) -> u64 {
-    conclave_protocols::bits::width(states as usize).into()
+pub fn bits_for(states: u64) -> u64 {
+    states.next_power_of_two().ilog2().into()
 }
 
 /// Checks `family` among `n` processes, on all threads.
 ///
 /// A failed check and a search that stopped at a limit are results. [`Error::Limit`] means that
-/// the starts alone are too many, so that nothing was searched.
-pub fn verify(
-    family: &dyn Sizes<dyn Verified>,
+/// nothing could be searched.
+pub fn verify(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Verification> {
+    run(family.at(n)?.as_ref(), false, limits, progress)
+}
+
+/// [`verify`], which also finds every input on which a check fails, and counts the private states.
+pub fn verify_each_input(
+    family: &Family,
     n: usize,
     limits: Limits,
     progress: &dyn Progress,
 ) -> Result<Verification> {
-    let protocol = family.member(n)?;
-    let plan = Plan::new(family.name(), &*protocol, n, limits, progress)?;
-    let survey = Survey::run(&plan, Scope::All)?;
-    let judge = Judge { plan: &plan, survey: &survey };
-    let complete = survey.cut.is_none();
-    let private_states = complete.then(|| plan.model.private_states(n)).flatten();
-    let check = |name, failure: Option<Failure>, decided: bool| {
-        let otherwise = if decided { Verdict::Holds } else { Verdict::Undecided };
-        Check { name, verdict: failure.map_or(otherwise, |failure| Verdict::Fails(Box::new(failure))) }
-    };
-
-    let properties = plan.declared.properties.iter().enumerate();
-    let mut checks: Vec<_> =
-        properties.map(|(index, name)| check(*name, judge.property(index), complete)).collect();
-    checks.push(check(TERMINATION, judge.termination(), complete));
-    checks.push(check(VISITS, judge.visits(), complete));
-    checks.extend(view_failures(&judge).into_iter().map(|(name, failure)| check(name, failure, complete)));
-    let false_signal = judge.signals();
-    if plan.declared.signals != 1 || false_signal.is_some() {
-        checks.push(check("signals", false_signal, complete));
-    }
-    if let Some(declared) = protocol.declared_private_bits() {
-        let excess = private_states.as_ref().and_then(|states| excess_memory(states, declared));
-        checks.push(check(PRIVATE_MEMORY, excess, private_states.is_some()));
-    }
-    let overflow = "the private states were too many to count. Use a smaller -n or raise --max-memory.";
-    let stopped = judge.stop().or_else(|| private_states.is_none().then(|| overflow.into()));
-    let starts = plan.groups * plan.group_size;
-    Ok(Verification { checks, starts, states: survey.states, private_states, stopped })
+    run(family.at(n)?.as_ref(), true, limits, progress)
 }
 
-/// Checks only the view and the representatives, exhaustively.
-///
-/// `Ok(false)` means that there are more than `max_states` starts or states, and that nothing wrong
-/// was seen. A false hint is an [`Error::Misbehaved`].
-pub fn check_view(name: &'static str, protocol: &dyn Verified, n: usize, max_states: u64) -> Result<bool> {
-    let plan = match Plan::new(name, protocol, n, Limits { max_states, ..Limits::DEFAULT }, &Silent) {
-        Err(Error::Limit(_)) => return Ok(false),
-        plan => plan?,
-    };
-    if plan.declared.view == View::None {
-        return Ok(true);
-    }
-    let survey = Survey::run(&plan, Scope::View)?;
-    for (hint, failure) in view_failures(&Judge { plan: &plan, survey: &survey }) {
-        if let Some(Failure { what, witness, .. }) = failure {
-            let run = witness.as_ref().map_or(String::new(), |witness| format!(" See {}.", spell(witness)));
-            let what = format!("`{name}` fails the check of its {hint} at n = {n}: {what}.{run}");
-            return Err(Error::Misbehaved { what, witness: witness.map(Box::new) });
+fn run(
+    protocol: &dyn Instance,
+    each_input: bool,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Verification> {
+    let facts = protocol.facts();
+    let open = |name| Check { name, verdict: Verdict::Undecided, is_required: true };
+    let checks = facts.violated(u64::MAX).chain(ENDINGS).map(open).collect();
+    let mut found = Verification { checks, ..Verification::default() };
+    let (measures_memory, mut has_coins) = (each_input || facts.private_bits.is_some(), false);
+    let one_order = facts.conditions.iter().all(|&(_, when)| when != When::Always);
+    for payloads in [Payloads::Erased, Payloads::Unchosen, Payloads::Kept].into_iter().skip(each_input.into())
+    {
+        let is_open = |check: &&Check| check.holds().is_none();
+        let open: Vec<_> = found.checks.iter().filter(is_open).map(|check| check.name).collect();
+        let counts_memory = measures_memory && found.private_states.is_none();
+        if open.is_empty() && !counts_memory {
+            break;
+        }
+        let reductions = Reductions { payloads, lazy_inputs: false, one_order, measure: Measure::Steps };
+        let search =
+            Search { protocol, reductions, open: &open, each_input, counts_memory, limits, progress };
+        let mut survey = search.run()?;
+        has_coins |= survey.has_coins;
+        if each_input && survey.needs_payloads {
+            continue;
+        }
+        for check in found.checks.iter_mut().filter(|check| open.contains(&check.name)) {
+            check.verdict = survey.verdict(facts, check.name);
+        }
+        if counts_memory && survey.is_complete() && !survey.gaps.reads {
+            found.private_states = survey.private.as_ref().map(private::Pool::counts);
+        }
+        let Survey { starts, states, stopped, gaps: Gaps { reads, unjudged, .. }, .. } = survey;
+        (found.starts, found.states) =
+            if states > 0 { (starts, states) } else { (found.starts, found.states) };
+        found.stopped = stopped;
+        // More payloads only make more states, unless those searched were not all real or not judged.
+        if found.stopped.is_some() && !reads && unjudged == 0 {
+            break;
         }
     }
-    Ok(survey.cut.is_none())
-}
-
-/// The view and the representatives, where the protocol has them, each with its failure if any.
-fn view_failures(judge: &Judge) -> Vec<(&'static str, Option<Failure>)> {
-    if judge.plan.declared.view == View::None {
-        return Vec::new();
+    if found.states == 0 {
+        return Err(Error::Limit(found.stopped.unwrap_or_default()));
     }
-    let weighted = judge.plan.model.weighted_starts();
-    let representatives = weighted.map(|starts| ("representatives", judge.representatives(&starts)));
-    [("view", judge.view())].into_iter().chain(representatives).collect()
+    let optional = if facts.kind == Kind::Population { 2 } else { has_coins.into() };
+    found.checks.iter_mut().for_each(|check| check.is_required = !ENDINGS[..optional].contains(&check.name));
+    if let Some(declared) = facts.private_bits {
+        let verdict = found.private_states.as_ref().map(|states| private::verdict(states, declared));
+        found.checks.push(Check { verdict: verdict.unwrap_or(Verdict::Undecided), ..open(PRIVATE_MEMORY) });
+    }
+    Ok(found)
 }
 
-fn excess_memory(private_states: &[u64], declared: u64) -> Option<Failure> {
-    let (who, &states) = private_states.iter().enumerate().rev().max_by_key(|&(_, states)| states)?;
-    let bits = bits_for(states);
-    let what = format!(
-        "process {who} reaches {states} private states, which need {bits} bits, not the {declared} declared"
-    );
-    (bits > declared).then(|| Failure::new(what, None))
+/// A witness's start and schedule on one line, such as `intentions 011, switches 00, schedule 0101`.
+pub fn spell(witness: &Witness) -> String {
+    let digits = |values: &[u32]| {
+        let separator = if witness.n > 10 || values.iter().any(|&value| value > 9) { " " } else { "" };
+        let shown: Vec<_> = values.iter().take(SPELLED_STEPS).map(u32::to_string).collect();
+        shown.join(separator) + if values.len() > SPELLED_STEPS { "…" } else { "" }
+    };
+    let visitors = witness.schedule.runs().flat_map(|(who, times)| (0..times).map(move |_| who as u32));
+    let visitors: Vec<_> = visitors.take(SPELLED_STEPS + 1).collect();
+    let coins: Vec<_> = witness.coins.iter().map(|coin| coin.1).collect();
+    let lists = [
+        ("intentions", &witness.start.processes),
+        ("switches", &witness.start.shared),
+        ("schedule", &visitors),
+        ("coins", &coins),
+    ];
+    let parts = lists.iter().filter(|(_, list)| !list.is_empty());
+    let mut parts: Vec<_> = parts.map(|(name, list)| format!("{name} {}", digits(list))).collect();
+    match witness.schedule.steps() {
+        0 => parts.push("at step 0".into()),
+        steps if steps > SPELLED_STEPS as u64 => parts.push(format!("{steps} steps")),
+        _ => {}
+    }
+    parts.join(", ")
 }

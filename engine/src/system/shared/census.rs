@@ -4,7 +4,8 @@ use super::SharedMemory;
 use super::starts::{Starts, UNCHOSEN};
 use super::table::{Leaf, Table};
 use crate::system::{
-    Branch, Branches, Entrance, Expansion, Form, Gaps, Move, Pick, Reductions, Renumbering, Stop, System,
+    Branch, Branches, Entrance, Expansion, Form, Gaps, Memories, Move, Opaque, Pick, Reductions, Renumbering,
+    Stop, System,
 };
 use conclave_model::host::{self, Halt};
 use conclave_model::{Census, Protocol, When};
@@ -212,6 +213,18 @@ impl<P: Protocol> System for CensusSystem<'_, P> {
         self.starts.next(&mut self.table, state)
     }
 
+    fn group_count(&mut self) -> Result<f64, Stop> {
+        self.starts.group_count(&mut self.table)
+    }
+
+    fn select_group(&mut self, group: u64) {
+        self.starts.select(group);
+    }
+
+    fn memories(&self) -> Option<&dyn Memories> {
+        Some(self)
+    }
+
     fn entrance(&self) -> Entrance {
         self.starts.entrance(self.table.instance.facts.n)
     }
@@ -261,5 +274,25 @@ impl<P: Protocol> System for CensusSystem<'_, P> {
         self.table.clear();
         self.first_visits.clear();
         self.first_visit_bytes = 0;
+    }
+}
+
+impl<P: Protocol> Memories for CensusSystem<'_, P> {
+    fn cohorts(&self) -> Vec<u32> {
+        let mut cohorts = vec![0; self.table.instance.facts.n];
+        for (cohort, index) in self.starts.cohorts.iter().zip(0..) {
+            cohort.members.iter().for_each(|&who| cohorts[who] = index);
+        }
+        cohorts
+    }
+
+    fn local(&self, state: &[u32], class: u32) -> u32 {
+        state[1 + 2 * class as usize]
+    }
+
+    fn private(&self, local: u32) -> Result<Opaque, Stop> {
+        let SharedMemory { protocol, facts, .. } = self.table.instance;
+        let private = || Opaque::new(protocol.private(&self.table.locals.all()[local as usize]));
+        host::call(self.table.is_erasing(), private).map_err(|halt| facts.stop("private", halt))
     }
 }

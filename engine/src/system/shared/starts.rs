@@ -23,7 +23,7 @@ pub(super) struct Beginning {
 /// Processes that may begin in the same states.
 pub(super) struct Cohort {
     pub(super) beginnings: Vec<Beginning>,
-    members: Vec<usize>,
+    pub(super) members: Vec<usize>,
     /// Each member's beginning in the present start, in increasing order. Empty if they are chosen lazily.
     chosen: Vec<usize>,
 }
@@ -37,6 +37,8 @@ pub(super) struct Starts {
     tape: Tape,
     has_begun: bool,
     has_ended: bool,
+    /// The only census that is to be listed, by its place among all.
+    group: Option<u64>,
     /// The present census, and its probability.
     census: (Vec<[u32; 2]>, f64),
 }
@@ -67,18 +69,25 @@ impl Starts {
         Ok(())
     }
 
-    pub(super) fn count<P: Protocol>(&mut self, table: &mut Table<P>) -> Result<f64, Stop> {
+    pub(super) fn group_count<P: Protocol>(&mut self, table: &mut Table<P>) -> Result<f64, Stop> {
         self.prepare(table)?;
-        let mut tape = Tape::default();
+        Ok(self
+            .cohorts
+            .iter()
+            .map(|cohort| multisets(cohort.chosen.len(), cohort.beginnings.len()))
+            .product())
+    }
+
+    pub(super) fn count<P: Protocol>(&mut self, table: &mut Table<P>) -> Result<f64, Stop> {
+        let (groups, mut tape) = (self.group_count(table)?, Tape::default());
         initial_shared(table, &mut tape)?;
-        let multisets = |cohort: &Cohort| {
-            let kinds = cohort.beginnings.len();
-            (1..=cohort.chosen.len())
-                .map(|member| (member + kinds - 1) as f64 / member as f64)
-                .product::<f64>()
-        };
-        let ways = tape.picks.iter().map(|pick| f64::from(pick.fork.ways()));
-        Ok(self.cohorts.iter().map(multisets).chain(ways).product::<f64>().round())
+        let ways: f64 = tape.picks.iter().map(|pick| f64::from(pick.fork.ways())).product();
+        Ok(if self.group.is_some() { ways } else { ways * groups })
+    }
+
+    pub(super) fn select(&mut self, group: u64) {
+        (self.group, self.has_begun, self.has_ended, self.tape) =
+            (Some(group), false, false, Tape::default());
     }
 
     pub(super) fn next<P: Protocol>(
@@ -88,8 +97,12 @@ impl Starts {
     ) -> Result<Option<f64>, Stop> {
         self.prepare(table)?;
         let is_first = !std::mem::replace(&mut self.has_begun, true);
+        if is_first && let Some(group) = self.group {
+            self.cohorts.iter_mut().rev().fold(group, |rank, cohort| cohort.seek(rank));
+        }
         if is_first || !self.tape.advance() {
-            self.has_ended |= !is_first && !self.cohorts.iter_mut().rev().any(Cohort::advance);
+            self.has_ended |=
+                !is_first && (self.group.is_some() || !self.cohorts.iter_mut().rev().any(Cohort::advance));
             if self.has_ended {
                 return Ok(None);
             }
@@ -134,6 +147,20 @@ impl Cohort {
         raised.is_some()
     }
 
+    /// Goes to where `rank` advances lead, and gives the number of times that they wrap round.
+    fn seek(&mut self, rank: u64) -> u64 {
+        let (size, kinds) = (self.chosen.len(), self.beginnings.len());
+        let all = multisets(size, kinds) as u64;
+        let (mut left, mut kind) = (rank % all, 0);
+        for member in 0..size {
+            while let Some(rest) = left.checked_sub(multisets(size - member - 1, kinds - kind) as u64) {
+                (left, kind) = (rest, kind + 1);
+            }
+            self.chosen[member] = kind;
+        }
+        rank / all
+    }
+
     /// The multinomial probability of the present multiset, scaled on the way so that it cannot underflow early.
     fn probability(&self) -> f64 {
         const SCALE: f64 = (1_u128 << 127) as f64;
@@ -149,6 +176,12 @@ impl Cohort {
         }
         (0..scalings).fold(probability, |probability, _| probability / SCALE)
     }
+}
+
+/// The number of multisets of this size.
+fn multisets(size: usize, kinds: usize) -> f64 {
+    let (few, many) = (size.min(kinds - 1), size.max(kinds - 1));
+    (1..=few).fold(1.0, |count, factor| (count * (many + factor) as f64 / factor as f64).round())
 }
 
 fn beginnings<P: Protocol>(
