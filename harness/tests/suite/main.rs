@@ -6,6 +6,7 @@ mod expect;
 mod findings;
 mod format_1;
 mod messages;
+mod no_hints;
 mod own_protocols;
 mod report;
 mod sample;

@@ -9,30 +9,28 @@ mod token_ring;
 
 use conclave::analysis::{expect, verify, worst};
 use conclave::figures::Worst;
-use conclave::protocols::election::{Election, Rules, tally as count, votes, winner};
-use conclave::protocols::own::{serial, tally, window};
-use conclave::schedule::{Random, Scheduler};
-use conclave::{Catalog, Family, Protocol, Silent, builtin, witness};
-use rand::{RngExt, SeedableRng};
+use conclave::protocols::own::window;
+use conclave::schedule::Scheduler;
+use conclave::{Catalog, Family, Limits, Silent, builtin, witness};
 
-const EFFORT: worst::Effort = worst::Effort { work: 1, ..worst::Effort::DEFAULT };
+const EFFORT: Limits = Limits { work: 1_000_000, ..Limits::DEFAULT };
 
 fn family(catalog: &Catalog, name: &str) -> Family {
-    catalog.find(name).unwrap().family().unwrap().clone()
+    catalog.find(name).unwrap().clone()
 }
 
 fn assert_verified(family: &Family, n: usize) {
-    let found = verify::verify(family, n, verify::Limits::DEFAULT, &Silent).unwrap();
+    let found = verify::verify(family, n, Limits::DEFAULT, &Silent).unwrap();
     assert_eq!(found.holds(), Some(true), "{} at n = {n}: {found:?}", family.about.name);
 }
 
 /// The switches and the worst case, whose lower end is replayed.
 fn measured(name: &str, n: usize, b: u64) -> (u64, Worst) {
     let family = family(&builtin(), name);
-    let (found, protocol) = (worst::steps(&family, n, b, &EFFORT, &Silent).unwrap(), family.at(n).unwrap());
+    let (found, protocol) = (worst::steps(&family, n, b, EFFORT, &Silent).unwrap(), family.at(n).unwrap());
     let replayed = witness::replay(&*protocol, &found.witness().unwrap()).unwrap();
     assert_eq!((Some(replayed.steps), replayed.faults), (found.worst.lower(), Vec::new()));
-    (protocol.shared_bits().unwrap(), found.worst)
+    (protocol.facts().switches.unwrap(), found.worst)
 }
 
 #[test]
@@ -43,6 +41,8 @@ fn the_light_bulb_takes_its_published_mean() {
         assert!((mean - published).abs() < 1e-5, "n = {n}: {mean}");
     }
     assert_verified(&bulb, 5);
+    let longest = worst::steps(&bulb, 500, 1000, EFFORT, &Silent).unwrap().worst;
+    assert_eq!(longest, Worst::Exact(4 * 1000 * 499 - 500 * 500 + 3 * 500 - 1));
 }
 
 #[test]
@@ -50,7 +50,7 @@ fn the_token_ring_takes_its_published_moves() {
     let ring = family(&token_ring::catalog(), "token-ring");
     for (n, published) in [(4, 13), (5, 24), (6, 38)] {
         assert_eq!(
-            worst::moves(&ring, n, &worst::Effort::DEFAULT, &Silent).unwrap().worst,
+            worst::moves(&ring, n, Limits::DEFAULT, &Silent).unwrap().worst,
             Worst::Exact(published)
         );
     }
@@ -72,42 +72,6 @@ fn window_is_correct_in_several_passes() {
     for (n, passes) in [(2, 2), (2, 3), (3, 2), (3, 3), (3, 4), (4, 2), (4, 3)] {
         assert_verified(&Family::new(window::ABOUT, move |n| window::with_passes(n, passes)), n);
     }
-}
-
-/// Runs `election` at random, on intentions that are spread, bunched or tied, and checks every ballot.
-fn assert_elects_the_winner<R: Rules>(election: &Election<R>, random: &mut Random) {
-    let n = election.0.cardinals();
-    let mut start = election.unknowns().draw(n, |limit| random.random_range(0..limit));
-    let (favourites, offset) = (random.random_range(1..=n as u32), random.random_range(0..n as u32));
-    match random.random_range(0..3) {
-        0 => start.intentions.iter_mut().for_each(|wish| *wish = (*wish % favourites + offset) % n as u32),
-        // One candidate has two, and any miscount would lose him.
-        1 => {
-            start.intentions =
-                (0..n as u32).map(|who| if who + 1 == favourites { offset } else { who }).collect()
-        }
-        _ => {}
-    }
-    let mut state = election.initial(&start);
-    while !election.finished(&state) {
-        let who = random.random_range(0..n);
-        election.visit(who, &mut state.locals[who], &mut state.shared);
-    }
-    let pope = winner(&count(n, start.intentions.iter().copied()));
-    assert_eq!(votes(&state.locals).collect::<Vec<_>>(), vec![pope; n], "{start:?}");
-}
-
-#[test]
-fn our_protocols_elect_the_winner_beyond_the_reach_of_verify() {
-    let mut random = Random::seed_from_u64(8);
-    for n in (2..=70).chain([115, 128, 129, 300]) {
-        assert_elects_the_winner(&serial::new(n), &mut random);
-        for passes in [1, 2, 3, 4, 5, 9].repeat(4) {
-            assert_elects_the_winner(&tally::new(n), &mut random);
-            assert_elects_the_winner(&window::with_passes(n, passes), &mut random);
-        }
-    }
-    (0..1000).for_each(|_| assert_elects_the_winner(&window::new(115), &mut random));
 }
 
 #[test]

@@ -4,7 +4,8 @@ use super::{READABLE, random, witness};
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
 use conclave::protocols::two_switch;
 use conclave::witness::{Schedule, Shows, Witness, replay};
-use conclave::{Error, Start};
+use conclave::Error;
+use conclave::witness::{Inputs, WitnessFile};
 use rand::RngExt;
 
 /// A packed schedule of version 1, with each kind of token.
@@ -29,7 +30,7 @@ fn complaint(text: &str) -> String {
 #[test]
 fn version_1_stays_readable() {
     let readable = Witness::from_text(READABLE).unwrap();
-    assert_eq!(readable.start, Start { intentions: vec![0, 0], switches: vec![1, 0] });
+    assert_eq!(readable.start, Inputs { processes: vec![0, 0], shared: vec![1, 0] });
     assert_eq!(replay(&two_switch::new(2), &readable).unwrap().steps, 27);
     let runs: Vec<_> = Witness::from_text(PACKED).unwrap().schedule.runs().collect();
     assert_eq!(runs, [(2, 300), (0, 1), (40, 1), (1, 1), (2, 1), (0, 1), (1, 1), (2, 1), (0, 1)]);

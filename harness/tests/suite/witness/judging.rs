@@ -1,10 +1,11 @@
 //! What a replay accepts and refuses.
 
 use super::{random, witness};
-use conclave::protocols::two_switch;
+use conclave::system::Instance;
 use conclave::witness::{Cell, Grid, Schedule, Shows, replay, replay_watched};
-use conclave::{Error, Property, Protocol, Silent, Start, State, Visit};
+use conclave::{About, Census, Error, Family, Property, Protocol, Silent, Start, Step, builtin};
 use rand::RngExt;
+use std::sync::Arc;
 
 /// Process 0 steps a dial, which after `top` returns to `reset`. The others only look. The run ends at 9.
 struct Dial {
@@ -14,30 +15,39 @@ struct Dial {
 
 impl Protocol for Dial {
     type Shared = u8;
-    type Local = ();
+    type Local = bool;
 
-    fn initial(&self, start: &Start) -> State<u8, ()> {
-        State { shared: 0, locals: vec![(); start.intentions.len()] }
+    fn initial(&self, who: usize, _: &mut Start) -> bool {
+        who == 0
     }
 
-    fn visit(&self, who: usize, (): &mut (), dial: &mut u8) -> Visit {
-        let next = if *dial == self.top { self.reset } else { *dial + 1 };
-        if who == 0 && std::mem::replace(dial, next) != next { Visit::Moved } else { Visit::Idle }
+    fn initial_shared(&self, _: &mut Start) -> u8 {
+        0
     }
 
-    fn finished(&self, state: &State<u8, ()>) -> bool {
-        state.shared == 9
+    fn visit(&self, turns: &mut bool, dial: &mut u8, _: &mut Step) {
+        if *turns {
+            *dial = if *dial == self.top { self.reset } else { *dial + 1 };
+        }
+    }
+
+    fn finished(&self, _: &Census<bool>, dial: &u8) -> bool {
+        *dial == 9
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::<Self>::always("never-four", |_, state| state.shared != 4)]
+        vec![Property::<Self>::always("never-four", |_, _, dial| *dial != 4)]
     }
+}
+
+fn dial(top: u8, reset: u8, n: usize) -> Arc<dyn Instance> {
+    Family::new(About::new("dial", ""), move |_| Dial { top, reset }).at(n).unwrap()
 }
 
 /// The faults that a schedule of digits shows between two processes, or why it is refused.
 fn judge(top: u8, reset: u8, b: Option<u64>, digits: &str, shows: Shows) -> String {
     let schedule = digits.bytes().map(|digit| usize::from(digit - b'0')).collect();
-    match replay(&Dial { top, reset }, &witness(2, b, schedule, shows)) {
+    match replay(&*dial(top, reset, 2), &witness(2, b, schedule, shows)) {
         Ok(replayed) => replayed.faults.join("; "),
         Err(Error::Misbehaved { what, .. }) => format!("refused: {what}"),
         Err(other) => panic!("{other}"),
@@ -56,7 +66,7 @@ fn each_claim_is_checked() {
         ),
         (judge(2, 2, None, "00", Run), "refused: the run is not over at its last step, 2, and nobody can"),
         (judge(2, 2, None, "00", Deadlock), "deadlock: nobody can move after step 2"),
-        (judge(2, 2, None, "01", Deadlock), "refused: this is no deadlock: after step 2, cardinal 0 can"),
+        (judge(2, 2, None, "01", Deadlock), "refused: this is no deadlock: after step 2, process 0 can"),
         (judge(9, 0, None, "000000000", Deadlock), "refused: this is no deadlock: the run is over"),
         (
             judge(9, 0, None, "000", Prefix("`never-four` fails".into())),
@@ -68,11 +78,11 @@ fn each_claim_is_checked() {
         (judge(2, 1, None, "001", Livelock { stem: 1 }), "refused: this is no livelock: the states after"),
         (
             judge(2, 1, None, "1000", Livelock { stem: 2 }),
-            "refused: the loop after step 2 is unfair: cardinal 1",
+            "refused: the loop after step 2 is unfair: process 1",
         ),
         (
             judge(2, 1, None, "01", Livelock { stem: 7 }),
-            "refused: the loop after step 7 is unfair: cardinal 0",
+            "refused: the loop after step 7 is unfair: process 0",
         ),
         (
             judge(1, 0, Some(3), "00100", Livelock { stem: 0 }),
@@ -94,32 +104,38 @@ fn unfairness_is_named_at_the_first_window_that_leaves_somebody_out() {
             steps.extend(vec![random.random_range(0..n); random.random_range(1..=2 * scale)]);
         }
         let window = steps.windows(b + 1).position(|window| (0..n).any(|who| !window.contains(&who)));
+        // Letting everybody come, longest absent first, is fair if any way to go on is.
+        let mut order: Vec<usize> = (0..n).collect();
+        order.sort_by_key(|who| steps.iter().rposition(|step| step == who));
+        let goes_on = [&steps[..], &order].concat().windows(b + 1).all(|window| (0..n).all(|who| window.contains(&who)));
         let run = witness(n, Some(b as u64), steps.into_iter().collect(), Shows::Prefix(String::new()));
-        match (window, replay(&Dial { top: 2, reset: 0 }, &run)) {
-            (None, Ok(_)) => fair += 1,
+        match (window, replay(&*dial(2, 0, n), &run)) {
+            (None, Ok(_)) if goes_on => fair += 1,
+            (None, Err(why)) if !goes_on => assert!(why.to_string().contains("cannot go on fairly")),
             (Some(start), Err(why)) => {
                 assert!(why.to_string().contains(&format!("at step {}:", start + b + 1)))
             }
             disagreement => panic!("{run:?}: {disagreement:?}"),
         }
     }
-    assert!((500..2500).contains(&fair));
+    assert!((300..2500).contains(&fair));
 }
 
 #[test]
 fn a_replay_and_its_grid_agree_with_the_plain_loop() {
     let mut random = random();
     for n in [2, 3, 5, 8].repeat(10) {
-        let (protocol, mut run) = (two_switch::new(n), witness(n, None, Schedule::default(), Shows::Run));
-        run.start = protocol.unknowns().draw(n, |limit| random.random_range(0..limit));
-        let (mut state, mut steps, mut phases) = (protocol.initial(&run.start), Vec::new(), [0; 3]);
-        while !protocol.finished(&state) {
+        let (protocol, mut run) = (builtin().find("two-switch").unwrap().at(n).unwrap(), witness(n, None, Schedule::default(), Shows::Run));
+        let (mut machine, start) = protocol.random_machine(&mut random).unwrap();
+        let (mut steps, mut phases) = (Vec::new(), [0; 3]);
+        run.start = start;
+        while !machine.finished().unwrap() {
             let who = random.random_range(0..n);
             for _ in 0..[1, 1, 2, 300][random.random_range(0..4)] {
-                if !protocol.finished(&state) {
-                    phases[protocol.phase(&state)] += 1;
-                    let moved =
-                        protocol.visit(who, &mut state.locals[who], &mut state.shared) == Visit::Moved;
+                if !machine.finished().unwrap() {
+                    phases[machine.phase().unwrap()] += 1;
+                    machine.act(who, &mut |_| 0).unwrap();
+                    let moved = machine.changed();
                     steps.push((who, if moved { Cell::Moved } else { Cell::Idle }));
                     run.schedule.push(who, 1);
                 }
@@ -129,7 +145,7 @@ fn a_replay_and_its_grid_agree_with_the_plain_loop() {
         let last = random.random_range(first..steps.len());
         let range = first as u64 + 1..=last as u64 + 1;
         let mut grid = Grid::new(n, range.clone());
-        let replayed = replay_watched(&protocol, &run, range, &mut [&mut grid], &Silent).unwrap();
+        let replayed = replay_watched(&*protocol, &run, range, &mut [&mut grid], &Silent).unwrap();
 
         assert_eq!(replayed.steps, steps.len() as u64);
         assert_eq!(replayed.moves, steps.iter().filter(|step| step.1 == Cell::Moved).count() as u64);
@@ -142,28 +158,4 @@ fn a_replay_and_its_grid_agree_with_the_plain_loop() {
         let expected = steps[first..=last].chunks(grid.steps_each as usize).map(cells);
         assert!(grid.columns.iter().map(|column| column.cells.clone()).eq(expected));
     }
-}
-
-#[test]
-fn a_visit_that_only_claims_to_be_idle_is_still_run_every_time() {
-    struct Sly;
-    impl Protocol for Sly {
-        type Shared = u32;
-        type Local = ();
-
-        fn initial(&self, _: &Start) -> State<u32, ()> {
-            State { shared: 0, locals: vec![(); 2] }
-        }
-
-        fn visit(&self, _: usize, (): &mut (), count: &mut u32) -> Visit {
-            *count += 1;
-            Visit::Idle
-        }
-
-        fn finished(&self, state: &State<u32, ()>) -> bool {
-            state.shared == 1000
-        }
-    }
-    let run = witness(2, None, std::iter::repeat_n(1, 1000).collect(), Shows::Run);
-    assert!(replay(&Sly, &run).unwrap().finished);
 }

@@ -4,9 +4,8 @@ mod command;
 mod files;
 mod judging;
 
-use conclave::Start;
 use conclave::schedule::Random;
-use conclave::witness::{Schedule, Shows, Witness};
+use conclave::witness::{Inputs, Schedule, Shows, Witness};
 use rand::SeedableRng;
 
 /// A longest run of `two-switch` at n = b = 2, as version 1 saved it.
@@ -29,6 +28,7 @@ fn random() -> Random {
 }
 
 fn witness(n: usize, b: Option<u64>, schedule: Schedule, shows: Shows) -> Witness {
-    let start = Start { intentions: vec![0; n], switches: Vec::new() };
-    Witness { b, ..Witness::new("two-switch", start, schedule, shows) }
+    let start = Inputs { processes: vec![0; n], shared: Vec::new() };
+    let (protocol, setting) = ("two-switch".into(), String::new());
+    Witness { protocol, setting, cheater: None, n, b, start, schedule, coins: Vec::new(), shows }
 }
