@@ -80,15 +80,17 @@ impl Estimate {
     }
 }
 
-/// The mean and standard deviation of a run's length, exact up to rounding.
+/// An exact mean. The true value is proved to lie from `lower` to `upper`, at most a millionth apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Expectation {
-    /// The mean.
+    /// The mean, to 14 digits.
     pub mean: f64,
-    /// The standard deviation.
-    pub sd: f64,
-    /// The mean number of rounds, for a protocol that passes messages.
-    pub rounds: Option<f64>,
+    /// The standard deviation. `adversary` and `ally` have none, since schedulers that tie may differ in it.
+    pub sd: Option<f64>,
+    /// A proved floor.
+    pub lower: f64,
+    /// A proved ceiling.
+    pub upper: f64,
 }
 
 /// Whether a claim is true of a figure.

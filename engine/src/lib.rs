@@ -6,6 +6,7 @@
 
 mod components;
 mod error;
+pub mod expect;
 pub mod explore;
 mod family;
 pub mod figures;

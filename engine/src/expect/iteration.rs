@@ -5,7 +5,8 @@
 //! present range. The chances still to come add up to `inside`, which bounds the gains still to
 //! come. The range closes as fast as the chain mixes, however rarely it leaves.
 
-use super::system::Row;
+use super::linear::{Effort, Row};
+use crate::Result;
 
 const TOLERANCE: f64 = 1e-13;
 const SWEEPS_A_CHECK: u64 = 4;
@@ -30,8 +31,13 @@ impl Flow {
     }
 }
 
-/// The solution, if at most `sweeps` prove it to 13 digits. `tick` is called now and then.
-pub(super) fn solve(rows: &[Row], constants: &[f64], sweeps: u64, tick: &dyn Fn()) -> Option<Vec<f64>> {
+/// The solution, if at most `sweeps` settle 13 digits of it.
+pub(super) fn solve(
+    rows: &[Row],
+    constants: &[f64],
+    sweeps: u64,
+    effort: &Effort,
+) -> Result<Option<Vec<f64>>> {
     const NOTHING: Flow = Flow { gain: 0.0, leaving: 0.0, inside: 0.0 };
     let (mut flows, mut values) = (vec![Flow { inside: 1.0, ..NOTHING }; rows.len()], vec![0.0; rows.len()]);
     for sweep in 1..=sweeps {
@@ -51,17 +57,18 @@ pub(super) fn solve(rows: &[Row], constants: &[f64], sweeps: u64, tick: &dyn Fn(
         }
         if sweep.is_multiple_of(SWEEPS_A_CHECK) && flows.iter().all(|flow| flow.leaving > 0.0) {
             let ratios = flows.iter().map(|flow| flow.gain / flow.leaving);
-            let (least, most) = ratios.fold((f64::MAX, 0.0), |(least, most), r| (r.min(least), r.max(most)));
+            let (least, most) =
+                ratios.fold((f64::MAX, f64::MIN), |(least, most), r| (r.min(least), r.max(most)));
             let lows = flows.iter().zip(&values).map(|(flow, value)| value + flow.inside * least);
             if flows
                 .iter()
                 .zip(lows.clone())
-                .all(|(flow, low)| flow.inside * (most - least) <= TOLERANCE * low)
+                .all(|(flow, low)| flow.inside * (most - least) <= TOLERANCE * low.abs())
             {
-                return Some(lows.collect());
+                return Ok(Some(lows.collect()));
             }
         }
-        tick();
+        effort.progress.proceed()?;
     }
-    None
+    Ok(None)
 }

@@ -1,111 +1,154 @@
-//! Exact expectations: a random scheduler turns the event graph into a Markov chain, which is solved.
+//! Exact expectations. A scheduler turns the graph into a Markov decision process, in which a random
+//! scheduler has one choice everywhere. One solver gives its value, between two proved bounds.
 
-mod bounded;
-mod chain;
+mod cycles;
 mod elimination;
+mod ends;
+mod equations;
 mod iteration;
-mod system;
-mod uniform;
+mod linear;
+mod optimum;
+mod process;
+mod proof;
+mod runs;
+mod solver;
+mod wheel;
 
-use crate::error::usage;
+pub use runs::Policy;
+
 use crate::figures::Expectation;
-use crate::graph::{EventGraph, Graphed, Node, Room};
-use crate::schedule::{Scheduler, check_bound};
-use crate::witness::Shows;
-use crate::{Error, Progress, Result, Sizes};
-use bounded::Bounded;
-use chain::Unsolved;
-use uniform::Uniform;
+use crate::reduce::{self, Needs};
+use crate::schedule::{Random, Scheduler, check_bound};
+use crate::system::{Kind, Measure};
+use crate::witness::Witness;
+use crate::{Error, Family, Limits, Progress, Result, usage};
+use process::{Goal, Process};
+use rand::SeedableRng;
+use solver::Solved;
+use wheel::Turns;
 
-/// The most states of a chain under `bounded` that are worth building beside a sample.
-const QUICK_STATES: u64 = 1_000_000;
+/// Which mean is wanted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Question {
+    /// Who chooses each action.
+    pub scheduler: Scheduler,
+    /// The fairness bound: needed by `bounded`, and optional for `adversary` and `ally`.
+    pub b: Option<u64>,
+    /// What is counted.
+    pub measure: Measure,
+}
 
-/// The most states of any chain under `bounded`.
-pub const MAX_STATES: u64 = 8_000_000;
+/// The answer to a [`Question`].
+pub struct Solution {
+    /// The mean. `None` if it is unbounded, which only `adversary` and `ally` allow.
+    pub expectation: Option<Expectation>,
+    /// The number of states that were solved.
+    pub states: usize,
+    policy: Policy,
+}
 
-/// The exact mean and standard deviation of a run's steps, from a random start.
+impl Solution {
+    /// The scheduler that has this mean, unless that is unbounded.
+    pub fn policy(&self) -> Option<&Policy> {
+        self.expectation.map(|_| &self.policy)
+    }
+
+    /// One run under that scheduler or, if the mean is unbounded, a cycle in which the count grows.
+    pub fn witness(&self) -> Result<Witness> {
+        match self.policy() {
+            Some(policy) => policy.witness(&mut Random::seed_from_u64(0)),
+            None => self.policy.process.costly_cycle(&self.policy.solved.endless),
+        }
+    }
+}
+
+/// The exact mean of a measure among `n` processes.
 ///
-/// [`Error::Limit`] means that the point has no exact answer within reach, and
-/// [`Error::Misbehaved`] that a run may never finish.
+/// [`Error::Limit`] means that the point has no exact answer within reach. [`Error::Misbehaved`] means
+/// that the scheduler can reach a violated property or, if it is random, that a run may never end.
+pub fn mean(
+    family: &Family,
+    n: usize,
+    question: Question,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Solution> {
+    let (goal, turns) = read(family, n, question)?;
+    let (mut needs, mut graph_limits) = (Needs::of(question.measure), limits);
+    if goal != Goal::Random {
+        // These schedulers would choose an input, or an order, after seeing coins.
+        (needs.reductions.lazy_inputs, needs.reductions.one_order) = (false, false);
+        needs.changes |= turns.is_none();
+    }
+    if let Some(turns) = turns {
+        graph_limits.states = limits.states.min(turns.most_graph_work(n, limits)?);
+    }
+    let reduced = match (reduce::graph(family, n, needs, graph_limits, progress), turns) {
+        (Err(Error::Limit(_)), Some(turns)) if graph_limits != limits => Err(turns.too_large(n, limits)),
+        (reduced, _) => reduced,
+    }?;
+    let process = Process::new(reduced, goal, turns, limits, progress)?;
+    process.check_properties()?;
+    let solved = Solved::of(&process, limits, progress).map_err(|error| match error {
+        Error::Limit(why) => {
+            let name = family.about.name;
+            Error::Limit(format!(
+                "no exact mean of `{name}` at n = {n}: {why}. Use `sample`, or a smaller -n."
+            ))
+        }
+        error => error,
+    })?;
+    if goal == Goal::Random && !solved.endless.is_empty() {
+        return Err(process.trap(&solved.endless, question.scheduler)?);
+    }
+    if goal != Goal::Random && process.can_deadlock() {
+        progress.note("a run can deadlock. It then scores what it has counted, and 0 for an outcome.");
+    }
+    Ok(Solution {
+        expectation: solved.expectation,
+        states: process.len(),
+        policy: Policy { process, solved },
+    })
+}
+
+/// [`mean`] of the steps, or of a network's messages. An unbounded mean is an [`Error::Limit`].
 pub fn steps(
-    family: &dyn Sizes<dyn Graphed>,
+    family: &Family,
     n: usize,
     scheduler: Scheduler,
     b: Option<u64>,
     progress: &dyn Progress,
 ) -> Result<Expectation> {
-    steps_within(family, n, scheduler, b, QUICK_STATES, progress)
+    let question = Question { scheduler, b, measure: family.at(n)?.facts().measure(None)? };
+    mean(family, n, question, Limits::DEFAULT, progress)?.expectation.ok_or_else(|| {
+        let (name, scheduler) = (family.about.name, scheduler.name());
+        Error::Limit(format!("the mean of `{name}` at n = {n} under `{scheduler}` is unbounded."))
+    })
 }
 
-/// [`steps`], with room for this many states under `bounded`.
-pub fn steps_within(
-    family: &dyn Sizes<dyn Graphed>,
-    n: usize,
-    scheduler: Scheduler,
-    b: Option<u64>,
-    states: u64,
-    progress: &dyn Progress,
-) -> Result<Expectation> {
+/// What the scheduler is after, and what it has to remember.
+fn read(family: &Family, n: usize, Question { scheduler, b, .. }: Question) -> Result<(Goal, Option<Turns>)> {
+    family.check_size(n)?;
     b.map_or(Ok(()), |b| check_bound(n, b))?;
-    match (scheduler, b) {
-        (Scheduler::Uniform, _) => {
-            let graph = EventGraph::build(family, n, Room::DEFAULT, progress)?;
-            let origins: Vec<_> = graph.origins.iter().map(|origin| (origin.node, origin.weight)).collect();
-            let solved = chain::solve(&Uniform(&graph), &origins, progress);
-            solved.map_err(|unsolved| explain(unsolved, family, &graph, scheduler, |node| node))
+    let (goal, turns) = match scheduler {
+        Scheduler::Uniform => (Goal::Random, None),
+        Scheduler::RoundRobin => (Goal::Random, Some(Turns::RoundRobin)),
+        Scheduler::Adversary => (Goal::Most, b.map(Turns::Chosen)),
+        Scheduler::Ally => (Goal::Least, b.map(Turns::Chosen)),
+        Scheduler::Bounded => {
+            let b =
+                b.ok_or_else(|| usage!("--scheduler bounded needs a fairness bound. Add -b {n} or more."))?;
+            (Goal::Random, Some(Turns::Drawn(b)))
         }
-        (Scheduler::Bounded, Some(b)) => {
-            bounded::check_size(n, b, states)?;
-            let graph = EventGraph::build(
-                family,
-                n,
-                Room { work: states.div_ceil(4_000_000), ..Room::DEFAULT },
-                progress,
-            )?;
-            let chain = Bounded::new(&graph, b, states, progress)?;
-            let solved = chain::solve(&chain, &chain.origins, progress);
-            solved.map_err(|unsolved| explain(unsolved, family, &graph, scheduler, |state| chain.node(state)))
+        Scheduler::Worst => {
+            return Err(usage!("`worst` has no mean. Use the `worst` command, or --scheduler adversary."));
         }
-        (Scheduler::Bounded, None) => {
-            Err(usage!("--scheduler bounded needs a fairness bound. Add -b {n} or more."))
-        }
-        (Scheduler::RoundRobin | Scheduler::Worst, _) => Err(Error::Limit(format!(
-            "there are exact means under `uniform` and `bounded`, and none under `{}`.",
-            scheduler.name()
-        ))),
+    };
+    if turns.is_some() && family.kind != Kind::SharedMemory {
+        return Err(usage!(
+            "`{}` has no shared memory to take turns at. Use --scheduler uniform, adversary or ally, with no -b.",
+            family.about.name
+        ));
     }
-}
-
-fn explain(
-    unsolved: Unsolved,
-    family: &dyn Sizes<dyn Graphed>,
-    graph: &EventGraph,
-    scheduler: Scheduler,
-    node_of: impl Fn(u32) -> Node,
-) -> Error {
-    let (name, n) = (family.name(), graph.n);
-    match unsolved {
-        Unsolved::TooHard(states) => Error::Limit(format!(
-            "at n = {n}, {states} states of `{name}` all lead to one another, and their equations were not \
-             solved within the limit of work. Use `sample`, or a smaller -n."
-        )),
-        Unsolved::TooLarge => {
-            Error::Limit(format!("the steps of `{name}` at n = {n} are too many to hold. Use a smaller -n."))
-        }
-        Unsolved::Trap(state) => {
-            let node = node_of(state);
-            let deadlock = graph.form(node).moves.is_empty();
-            let fate = if deadlock { "a deadlock" } else { "a cycle of moves with no way out" };
-            let what = format!(
-                "`{name}` may never finish at n = {n} under `{}`, so its mean is infinite: a run can reach {fate}",
-                scheduler.name()
-            );
-            let shows = if deadlock { Shows::Deadlock } else { Shows::Prefix(what.clone()) };
-            let witness = family
-                .member(n)
-                .ok()
-                .map(|protocol| graph.way_to(|at| at == node, name, protocol.as_ref(), shows));
-            Error::Misbehaved { what, witness: witness.map(Box::new) }
-        }
-    }
+    Ok((goal, turns))
 }

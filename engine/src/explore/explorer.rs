@@ -86,12 +86,14 @@ impl<'a> Explorer<'a> {
             let unexplored = self.forms.insert_one(&Form { unexplored: true, ..Form::default() }).0;
             (self.expanded..self.states.len()).for_each(|_| self.links.push(unexplored, &[]));
         }
+        let mut gaps = self.system.gaps();
+        gaps.start_roundings += self.started;
         let graph = Graph {
             n: self.facts.n,
             origins: std::mem::take(&mut self.origins),
             reductions: self.reductions,
             group: None,
-            gaps: self.system.gaps(),
+            gaps,
             forms: Arc::new(std::mem::take(&mut self.forms).into_items()),
             branches: self.system.branches().list().clone(),
             links: std::mem::take(&mut self.links),

@@ -71,6 +71,10 @@ pub struct Gaps {
     pub hidden_moves: bool,
     /// A bit for each condition that looks at erased payloads, and so is not judged.
     pub unjudged: u64,
+    /// The most roundings in the probability of a branch.
+    pub roundings: u32,
+    /// The same for a start. In a graph, for the weight of an origin.
+    pub start_roundings: u64,
 }
 
 /// Why a system cannot go on.

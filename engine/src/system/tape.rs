@@ -69,6 +69,11 @@ impl Tape {
         chances.map(|pick| pick.fork.probability(pick.way)).product()
     }
 
+    /// The most roundings in [`probability`](Self::probability).
+    pub(crate) fn roundings(picks: &[Pick]) -> u32 {
+        2 * picks.len() as u32
+    }
+
     pub(crate) fn too_many_ways() -> Halt {
         Halt::Limit(format!("can go more than {} ways in one call", Self::MAX_WAYS))
     }

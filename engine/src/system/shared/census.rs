@@ -246,7 +246,8 @@ impl<P: Protocol> System for CensusSystem<'_, P> {
     }
 
     fn gaps(&self) -> Gaps {
-        self.table.gaps
+        // A first visit may choose the inputs too.
+        Gaps { roundings: self.table.gaps.roundings + self.table.input_roundings + 1, ..self.table.gaps }
     }
 
     fn bytes(&self) -> usize {

@@ -114,6 +114,9 @@ impl Starts {
         state.clear();
         state.push(initial_shared(table, &mut self.tape)?);
         state.extend(self.census.0.as_flattened());
+        let inputs = (u64::from(table.input_roundings) + 4) * table.instance.facts.n as u64;
+        let roundings = inputs + u64::from(Tape::roundings(&self.tape.picks));
+        table.gaps.start_roundings = table.gaps.start_roundings.max(roundings);
         Ok(Some(self.census.1 * self.tape.probability()))
     }
 
@@ -211,11 +214,14 @@ fn beginnings<P: Protocol>(
             ));
         }
     }
+    let mut roundings = found.iter().map(|one| Tape::roundings(&one.picks)).max().unwrap_or(0);
     found.sort_by_key(|one| one.local);
     found.dedup_by(|later, first| {
         first.probability += if later.local == first.local { later.probability } else { 0.0 };
+        roundings += u32::from(later.local == first.local);
         later.local == first.local
     });
+    table.input_roundings = table.input_roundings.max(roundings);
     Ok(found)
 }
 

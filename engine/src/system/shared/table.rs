@@ -33,6 +33,8 @@ pub(super) struct Table<'a, P: Protocol> {
     pub(super) shareds: Values<P::Shared>,
     pub(super) branches: Branches,
     pub(super) gaps: Gaps,
+    /// The most roundings in the probability of one process's inputs.
+    pub(super) input_roundings: u32,
     /// The picks of the visit being worked out, which stay if it fails.
     pub(super) tape: Tape,
     pub(super) leaves: Vec<Leaf>,
@@ -53,6 +55,7 @@ impl<'a, P: Protocol> Table<'a, P> {
             shareds,
             branches,
             gaps,
+            input_roundings: 0,
             tape,
             leaves,
             visits,
@@ -108,10 +111,11 @@ impl<'a, P: Protocol> Table<'a, P> {
     fn tabulate(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Halt> {
         self.tape.picks.clear();
         self.found.clear();
-        let mut only_coins = true;
+        let (mut only_coins, mut roundings) = (true, 0);
         loop {
             let found = self.try_way(local, shared)?;
             only_coins &= self.tape.picks.iter().all(|pick| pick.is_coin());
+            roundings = roundings.max(Tape::roundings(&self.tape.picks));
             self.found.push(found);
             if !self.tape.advance() {
                 break;
@@ -127,9 +131,11 @@ impl<'a, P: Protocol> Table<'a, P> {
             self.found.dedup_by(|later, first| {
                 let is_same = key(later) == key(first);
                 first.1.probability += if is_same { later.1.probability } else { 0.0 };
+                roundings += u32::from(is_same);
                 is_same
             });
         }
+        self.gaps.roundings = self.gaps.roundings.max(roundings);
         let first = self.leaves.len() as u32;
         let number = |(leaf, branch)| Leaf { branch: self.branches.number(branch), ..leaf };
         self.leaves.extend(self.found.drain(..).map(number));
