@@ -33,12 +33,14 @@ printf '%s\n' 'available = [1]' \
     "process = [{ name = 'é日本 ~\\^_{}%&#\$ [*] --Wmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmm', allocation = [0], maximum = [1] }," \
     "  { name = 'b', allocation = [0], maximum = [1] }]" >names.toml
 table names elect names.toml
-table sweep sweep --protocol all -n 2..20 -b 2n --scheduler worst,uniform --runs 2 --shard 1/40 --out part
+table sweep sweep --protocol commission -n 2..99 --runs 2 --shard 1/40 --out part
 table whole sweep --protocol two-switch,fast,coin-repeat -n 2..6 --runs 20 --out study \
     --claim 'worst ≠ ⌊n/2⌋ × ⌈b²⌉ − 1' --claim "worst ≤ $(printf 'n+%.0s' {1..200})1"
 table failed sweep --protocol coin-repeat -n 2000 --out failed
 table check check study
-run reproduce --out results >/dev/null
+# check-install.sh shows that these are what `reproduce` writes.
+mkdir results
+cp "$root"/results/*.tex results
 
 status=0
 while read -r file; do

@@ -41,7 +41,7 @@ pub(crate) const PICTURE: Kind = Kind {
         let is_svg = head.starts_with("<svg") || (head.starts_with("<?xml") && head.contains("<svg"));
         // A PDF may well be a paper, which may even include one of these pictures.
         let is_pdf =
-            head.starts_with("%PDF") && head.contains("/Producer (svg2pdf)") && !head.contains("TeX");
+            head.starts_with("%PDF") && head.contains("/Producer (svg2pdf)") && !head.contains("PTEX.");
         is_svg || is_pdf || head.starts_with("\u{fffd}PNG")
     },
 };

@@ -70,6 +70,10 @@ pub(super) fn conclude(results: &Results, out: &Path, context: &Context) -> Resu
         Some(Failure::Unsampled(why)) => Some(why),
         _ => None,
     });
+    mention("that have no valid interval", |row| {
+        let sample = row.estimate.filter(|sample| sample.runs > 1 && row.expectation.is_none())?;
+        sample.interval.is_none().then_some("nearly all runs were alike, and nothing bounds the rare others.")
+    });
     let capped = mention("whose figures are too low", |row| {
         (row.estimate?.capped > 0).then_some("some runs were stopped at the cap.")
     });

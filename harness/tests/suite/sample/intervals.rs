@@ -2,11 +2,14 @@
 
 use super::toy::Toy;
 use super::{builtin, plan};
-use conclave::Silent;
 use conclave::analysis::sample::{Known, Plan, Until, critical_value, interval};
+use conclave::figures::{Expectation, Worst};
+use conclave::network::{Network, Traffic};
 use conclave::schedule::Random;
+use conclave::{About, Entry, Error, Kind, Result, Silent};
 use rand::{RngExt, SeedableRng};
 use rand_distr::Binomial;
+use std::sync::Arc;
 
 /// Runs of length 1000, but for some that are longer by so much, with such a chance.
 fn draw(runs: u64, rare: &[(u64, f64)], random: &mut Random) -> Vec<(u64, u64)> {
@@ -39,8 +42,58 @@ fn rare_runs_are_allowed_for_or_there_is_no_interval() {
             let intervals: Vec<_> =
                 (0..400).map(|_| interval(&draw(runs, rare, &mut random), 0.95, &|| known)).collect();
             let misses = intervals.iter().flatten().filter(|&&(low, high)| mean < low || high < mean).count();
-            assert!(misses <= 28, "{rare:?}, {runs} runs, {known:?}: {misses} of 400 miss");
+            println!("{rare:?}, {runs} runs, {known:?}: {misses} of 400 miss");
+            assert!(misses <= 28);
             assert!(most.is_none() || intervals.iter().all(Option::is_some));
+        }
+    }
+}
+
+/// Runs of length 1000, but for some that are longer by `extra`.
+struct Rare {
+    extra: u64,
+    chance: f64,
+    is_bounded: bool,
+}
+
+impl Network for Rare {
+    fn max_processes(&self) -> usize {
+        2
+    }
+
+    fn run(&self, _: usize, _: u64, random: &mut Random) -> Result<Traffic> {
+        let messages = 1000 + self.extra * u64::from(random.random_bool(self.chance));
+        Ok(Traffic { messages, rounds: None, capped: false })
+    }
+
+    fn check_sample(&self, _: usize, _: u64) -> Result<()> {
+        Ok(())
+    }
+
+    fn expect(&self, _: usize) -> Result<Expectation> {
+        Err(Error::Limit("it is only sampled".into()))
+    }
+
+    fn worst(&self, _: usize) -> Result<Worst> {
+        Ok(Worst::between(1000, self.is_bounded.then_some(1000 + self.extra)))
+    }
+}
+
+#[test]
+fn precision_does_not_stop_before_the_rare_runs_are_allowed_for() {
+    for (extra, chance) in [(1, 0.002), (1, 0.03), (500, 0.02), (10_000, 0.002)] {
+        for is_bounded in [false, true] {
+            let kind = Kind::Messages(Arc::new(Rare { extra, chance, is_bounded }));
+            let (entry, mean) =
+                (Entry { about: About::new("rare", ""), kind }, 1000.0 + extra as f64 * chance);
+            let covers = |&seed: &u64| {
+                let plan = Plan { until: Until::Precision(0.01), seed, ..Plan::default() };
+                let interval = entry.sample(2, &plan, &Silent).unwrap().estimate.interval;
+                interval.is_some_and(|(low, high)| low <= mean && mean <= high)
+            };
+            let count = (0..400).filter(covers).count();
+            println!("{extra} longer, with chance {chance}, bounded {is_bounded}: {count} of 400");
+            assert!(count >= 372);
         }
     }
 }
