@@ -88,7 +88,7 @@ fn errors_point_at_the_place() {
         ("worst <= 1,000", "column 11: this comma may"),
         ("worst <= log n", "column 10: `log` needs brackets"),
         ("worst <= min(n)", "column 10: `min` takes two"),
-        ("worst + 1", "column 10: a claim needs a comparison"),
+        ("worst + 1", "column 10: this needs a comparison"),
         (&deep, "column 65: a formula may be nested"),
     ] {
         let said = Inequality::parse(text, 0..text.len(), &NAMES).expect_err(text).show(text);
