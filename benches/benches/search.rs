@@ -1,21 +1,21 @@
-//! The event graph, and the worst case by each of its routes.
+//! The graph, and the worst case by each of its routes.
 #![allow(missing_docs, reason = "criterion's macros make an undocumented function")]
 
-use conclave::analysis::worst::{self, Effort};
-use conclave::graph::{EventGraph, Room};
+use conclave::analysis::worst;
+use conclave::reduce::{self, Needs};
 use conclave::witness::replay;
-use conclave::{Family, Silent, builtin};
+use conclave::{Family, Limits, Measure, Silent, builtin};
 use criterion::{Criterion, criterion_group, criterion_main};
 
 fn family(name: &str) -> Family {
-    builtin().find(name).and_then(|entry| entry.family().cloned()).expect("it is built in")
+    builtin().find(name).cloned().expect("it is built in")
 }
 
 fn graphs(criterion: &mut Criterion) {
     for name in ["two-switch", "cheat-resistant", "fast"] {
         let family = family(name);
         criterion.bench_function(&format!("graph/{name}/115"), |bencher| {
-            bencher.iter(|| EventGraph::build(&family, 115, Room::DEFAULT, &Silent).expect("it fits"));
+            bencher.iter(|| reduce::graph(&family, 115, Needs::of(Measure::Steps), Limits::DEFAULT, &Silent).expect("it fits"));
         });
     }
 }
@@ -34,14 +34,14 @@ fn worst_cases(criterion: &mut Criterion) {
     ] {
         let family = family(name);
         group.bench_function(format!("{route}/{name}/{n}/{b}"), |bencher| {
-            bencher.iter(|| worst::steps(&family, n, b, &Effort::DEFAULT, &Silent).expect("it is correct"));
+            bencher.iter(|| worst::steps(&family, n, b, Limits::DEFAULT, &Silent).expect("it is correct"));
         });
     }
 }
 
 fn witnesses(criterion: &mut Criterion) {
     let family = family("two-switch");
-    let finding = worst::steps(&family, 115, 230, &Effort::DEFAULT, &Silent).expect("it is correct");
+    let finding = worst::steps(&family, 115, 230, Limits::DEFAULT, &Silent).expect("it is correct");
     let (protocol, witness) =
         (family.at(115).expect("a valid size"), finding.witness().expect("it is finite"));
     criterion.bench_function("witness/write", |bencher| bencher.iter(|| finding.witness()));

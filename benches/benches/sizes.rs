@@ -2,33 +2,31 @@
 //!
 //! Calls of several seconds do not suit criterion, so this prints its own table of seconds on one thread.
 
-use conclave::analysis::sample::{Plan, Until};
-use conclave::analysis::worst::Effort;
+use conclave::analysis::sample::{self, Plan, Until};
+use conclave::analysis::{expect, worst};
 use conclave::schedule::Scheduler;
-use conclave::{Entry, Result, Silent, builtin};
+use conclave::{Family, Kind, Limits, Result, Silent, builtin};
 use std::time::Instant;
 
-type Job = fn(&Entry, usize, u64) -> Result<()>;
+type Job = fn(&Family, usize, u64) -> Result<()>;
 
 const JOBS: [(&str, Job); 3] = [
-    ("worst", |entry, n, b| entry.worst(n, Some(b), &Effort::DEFAULT, &Silent).map(drop)),
-    ("expect", |entry, n, _| entry.expect(n, Scheduler::Uniform, None, &Silent).map(drop)),
-    ("sample", |entry, n, _| {
-        entry.sample(n, &Plan { until: Until::Runs(2), ..Plan::default() }, &Silent).map(drop)
-    }),
+    ("worst", |family, n, b| worst::steps(family, n, b, Limits::DEFAULT, &Silent).map(drop)),
+    ("expect", |family, n, _| expect::steps(family, n, Scheduler::Uniform, None, &Silent).map(drop)),
+    ("sample", |family, n, _| sample::steps(family, n, &Plan { until: Until::Runs(2), ..Plan::default() }, &Silent).map(drop)),
 ];
 
 fn main() {
     rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool exists yet");
     println!("| Function | Protocol | n = 7 | n = 113 | n = 1130 |\n| --- | --- | ---: | ---: | ---: |");
     for (name, job) in JOBS {
-        for entry in builtin().entries() {
+        for family in builtin().families().iter().filter(|family| family.kind == Kind::SharedMemory) {
             let cells = [7, 113, 1130].map(|n| {
                 let began = Instant::now();
-                let refused = if job(entry, n, 2 * n as u64 + 9).is_ok() { "" } else { " (refused)" };
+                let refused = if job(family, n, 2 * n as u64 + 9).is_ok() { "" } else { " (refused)" };
                 format!("{:.4} s{refused}", began.elapsed().as_secs_f64())
             });
-            println!("| `{name}` | `{}` | {} |", entry.about.name, cells.join(" | "));
+            println!("| `{name}` | `{}` | {} |", family.about.name, cells.join(" | "));
         }
     }
 }
