@@ -91,7 +91,11 @@ fn claims(given: &[String], results: &Results) -> Result<Vec<Claim>> {
         ([], []) => {
             Err(usage!("the study has no claims of its own. Add one, as in --claim 'worst <= 3*b + 3'."))
         }
-        ([], own) => own.iter().map(|text| Claim::kept(text).map_err(|why| usage!("{why}"))).collect(),
+        ([], own) => {
+            let cure =
+                "This claim is stored in the study. `sweep --replace --claim …` puts others in its place.";
+            own.iter().map(|text| Claim::kept(text).map_err(|why| usage!("{why}\n{cure}"))).collect()
+        }
         _ => given
             .iter()
             .map(|text| Claim::parse(text, &protocols).map_err(|why| usage!("--claim: {why}")))

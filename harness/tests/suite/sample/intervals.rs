@@ -40,10 +40,10 @@ fn rare_runs_are_allowed_for_or_there_is_no_interval() {
         for (runs, most) in [30, 1000, 5000].into_iter().flat_map(|runs| [(runs, None), (runs, Some(1))]) {
             let known = Known { least: None, most: most.map(|_| 1000 + rare[rare.len() - 1].0) };
             let intervals: Vec<_> =
-                (0..400).map(|_| interval(&draw(runs, rare, &mut random), 0.95, &|| known)).collect();
+                (0..2000).map(|_| interval(&draw(runs, rare, &mut random), 0.95, &|| known)).collect();
             let misses = intervals.iter().flatten().filter(|&&(low, high)| mean < low || high < mean).count();
-            println!("{rare:?}, {runs} runs, {known:?}: {misses} of 400 miss");
-            assert!(misses <= 28);
+            println!("{rare:?}, {runs} runs, {known:?}: {misses} of 2000 miss");
+            assert!(misses <= 140);
             assert!(most.is_none() || intervals.iter().all(Option::is_some));
         }
     }
