@@ -1,6 +1,6 @@
 //! `conclave cheat`.
 
-use super::verify::{LimitArgs, keep_witness};
+use super::verify::keep_witness;
 use super::{Context, Status};
 use crate::analysis::cheat::{self, Cheating, Outcome};
 use crate::analysis::verify::spell;
@@ -37,8 +37,6 @@ pub(super) struct Args {
     /// Save the strategy's witness here, for `replay`
     #[arg(long, value_name = "FILE", requires = "strategy")]
     witness: Option<PathBuf>,
-    #[command(flatten)]
-    limits: LimitArgs,
 }
 
 fn examples_and_strategies() -> String {
@@ -59,7 +57,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         None => cheat::against(protocol)?,
     };
     args.witness.as_deref().map(|path| output::guard(path, output::WITNESS)).transpose()?;
-    let results = cheat::explore(&cheaters, args.n, args.limits.limits(), context.progress())
+    let results = cheat::explore(&cheaters, args.n, context.limits, context.progress())
         .map_err(|error| context.keep_evidence(error, args.witness.as_deref()))?;
     let evidence = |found: &Cheating| {
         let outcome = args.outcome.or(found.telling_outcome())?;

@@ -1,11 +1,11 @@
 //! `conclave verify`.
 
+use super::point::Member;
 use super::{Context, Status};
-use crate::analysis::verify::{Check, Limits, PRIVATE_MEMORY, Verdict, spell, verify};
+use crate::analysis::verify::{Check, PRIVATE_MEMORY, Verdict, spell, verify};
 use crate::rows::Table;
-use crate::witness::Witness;
+use crate::witness::{Witness, WitnessFile};
 use crate::{Result, output, row};
-use clap::value_parser;
 use std::path::{Path, PathBuf};
 
 const EXAMPLES: &str = "\
@@ -16,44 +16,22 @@ Examples:
 
 Exit status: 0 if everything holds, 1 if something fails, 3 if a limit was reached first.";
 
-/// Check a protocol's properties, termination and hints on every start and fair schedule
+/// Check a protocol's properties and termination on every start and fair schedule
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The protocol, as `list` names it
-    protocol: String,
-    /// The number of processes
-    #[arg(short)]
-    n: usize,
+    #[command(flatten)]
+    member: Member,
     /// Save the counterexample of the first failed row here, for `replay`
     #[arg(long, value_name = "FILE")]
     witness: Option<PathBuf>,
-    #[command(flatten)]
-    limits: LimitArgs,
-}
-
-/// The limits of an exhaustive search.
-#[derive(clap::Args)]
-pub(super) struct LimitArgs {
-    /// Give up after this many states
-    #[arg(long, value_name = "STATES", default_value_t = Limits::DEFAULT.max_states, value_parser = value_parser!(u64).range(1..))]
-    max_states: u64,
-    /// Give up when one thread holds about this many MiB of states
-    #[arg(long, value_name = "MIB", default_value_t = Limits::DEFAULT.max_memory, value_parser = value_parser!(u32).range(1..=65_536))]
-    max_memory: u32,
-}
-
-impl LimitArgs {
-    pub(super) fn limits(&self) -> Limits {
-        Limits { max_states: self.max_states, max_memory: self.max_memory }
-    }
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    let family = context.catalog.find(&args.protocol)?.family()?;
+    let family = &args.member.family(context)?;
     args.witness.as_deref().map(|path| output::guard(path, output::WITNESS)).transpose()?;
-    let found = verify(family, args.n, args.limits.limits(), context.progress())?;
-    let declared = family.at(args.n)?.declared_private_bits();
+    let found = verify(family, args.member.n, context.limits, context.progress())?;
+    let declared = family.at(args.member.n)?.facts().private_bits;
     let describe = |check: &Check| {
         let detail = match (&check.verdict, found.private_bits().zip(declared)) {
             (Verdict::Fails(failure), _) => Some(failure.what.clone()),
@@ -68,6 +46,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
             "holds" => check.holds(),
             "detail" => detail,
             "counterexample" => witness_of(check).map(spell),
+            "required" => check.is_required,
         ]
     };
     context.print(&Table::of(found.checks.iter().map(describe)))?;
@@ -76,7 +55,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         None => context
             .note(&format!("the search was exhaustive. Starts: {}. States: {}.", found.starts, found.states)),
     }
-    keep_witness(context, found.checks.iter().find_map(witness_of), args.witness.as_deref())?;
+    keep_witness(context, found.witness(), args.witness.as_deref())?;
     Ok(match found.holds() {
         Some(true) => Status::Done,
         Some(false) => Status::Violation,

@@ -1,15 +1,15 @@
 //! What one cheating cardinal can achieve, over every start and every fair schedule.
 //!
 //! [`against`] lists the built-in cheaters of a protocol, [`Cheater::new`] makes your own, and
-//! [`explore`] runs them through the search of [`verify`].
+//! [`explore`] runs them through the search of [`verify`](super::verify).
 
 mod cheater;
 
 pub use cheater::{Cheater, against, builtin, family, find};
 
-use super::verify::{Failure, Limits, TERMINATION, VISITS, Verification, bits_for, verify};
+use super::verify::{Failure, TERMINATION, Verification, bits_for, verify_each_input};
 use crate::witness::Witness;
-use crate::{Error, Family, Progress, Result};
+use crate::{Error, Family, Limits, Progress, Result};
 use conclave_protocols::cheaters::{NO_ALARM, NO_GAIN, NO_SPLIT, NO_THIRD_WINNER};
 
 /// Something that a cheater may bring about.
@@ -43,7 +43,7 @@ impl Outcome {
 }
 
 /// What one strategy achieves at one size. Every figure is exact.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cheating {
     /// The strategy's name.
     pub strategy: &'static str,
@@ -61,10 +61,10 @@ pub struct Cheating {
 impl Cheating {
     /// The number of vectors of intentions on which some start and fair schedule lead to `outcome`.
     pub fn count(&self, outcome: Outcome) -> u64 {
-        self.failure(outcome).map_or(0, |failure| failure.vector_count)
+        self.failure(outcome).map_or(0, |failure| (failure.share * self.vectors as f64).round() as u64)
     }
 
-    /// Those vectors, up to the first 100,000.
+    /// Those vectors, up to the first 100,000. One stands for all that differ only among equal cardinals.
     pub fn vectors_with(&self, outcome: Outcome) -> &[Vec<u32>] {
         self.failure(outcome).map_or(&[], |failure| &failure.vectors)
     }
@@ -99,7 +99,7 @@ pub fn explore(
     progress: &dyn Progress,
 ) -> Result<Vec<Cheating>> {
     let search = |family: &Family, label: &str| {
-        let found = verify(family, n, limits, progress)?;
+        let found = verify_each_input(family, n, limits, progress)?;
         match found.private_states.clone() {
             Some(private_states) => Ok((found, private_states)),
             None => Err(Error::Limit(format!("{label}, {}", found.stopped.unwrap_or_default()))),
@@ -112,10 +112,6 @@ pub fn explore(
             honest = (cheater.target(), search(&cheater.honest, "with no cheater")?.1);
         }
         let (found, private_states) = search(&cheater.rigged, &format!("with `{strategy}`"))?;
-        if let Some(Failure { what, witness, .. }) = found.check(VISITS).and_then(|check| check.failure()) {
-            let witness = witness.as_ref().map(|witness| Box::new(signed(witness, strategy)));
-            return Err(Error::Misbehaved { what: format!("with `{strategy}`, {what}."), witness });
-        }
         let (private_bits, honest_bits) = (bits_for(private_states[seat]), bits_for(honest.1[seat]));
         results.push(Cheating {
             strategy,

@@ -68,7 +68,7 @@ fn cheater(found: &Cheating) -> String {
         " With {}, cardinal {} gains on {} of {} vectors of intentions, in {} bits of memory against the honest {}{}.",
         found.strategy,
         found.seat,
-        found.vectors_with(Outcome::Gain).len(),
+        found.count(Outcome::Gain),
         found.vectors,
         found.private_bits,
         found.honest_bits,
