@@ -16,7 +16,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
-    let names = || context.catalog.entries().iter().map(|entry| entry.about.name);
+    let names = || context.catalog.names();
     let offer_protocols = |arg: clap::Arg| match arg.get_id().as_str() {
         "protocol" => arg.value_parser(PossibleValuesParser::new(names())),
         _ => arg,

@@ -44,7 +44,6 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         context.print(part)?;
     }
     if table.is_bounded() {
-        context.note(super::worst::RESTS_ON_VIEW);
         return Ok(Status::Done);
     }
     context.note("a limit was reached before a ceiling was proved. Use a smaller -n, or `worst` with more --effort and --memory.");

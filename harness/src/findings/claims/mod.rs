@@ -3,6 +3,7 @@
 mod behaviour;
 mod bounds;
 mod memory;
+#[cfg(false)] // Until networks are on the engine.
 mod messages;
 
 use super::Evidence;

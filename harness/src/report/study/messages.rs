@@ -33,7 +33,7 @@ pub(super) fn against_n(records: &[Record]) -> Option<Figure> {
         ]);
         rounds.extend([
             series("exact mean", line, &|n, r| Some(Point::sure(n, r.expectation?.rounds?))),
-            series(&sampled, marks, &|n, r| Some(Point::sure(n, r.estimate?.rounds?))),
+            series(&sampled, marks, &|n, r| Some(Point::sure(n, r.rounds?))),
         ]);
         let dashed = Style(colour, Stroke::Dashed, Marker::None);
         claims.push(named(series("paper's formula", dashed, &|n, r| Some(Point::sure(n, r.formula?)))));
