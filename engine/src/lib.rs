@@ -20,6 +20,7 @@ pub mod schedule;
 pub mod system;
 pub mod verify;
 pub mod witness;
+pub mod worst;
 
 pub use error::{Error, Result};
 pub use family::Family;

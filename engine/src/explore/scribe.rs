@@ -3,7 +3,7 @@
 use super::{Graph, Node, Path, Roster};
 use crate::run::{Schedule, Shows, Witness};
 use crate::system::{Entrance, Form, Instance, Move, Pick, Stop, Tape};
-use crate::{Error, Result};
+use crate::{Error, Progress, Result};
 use conclave_model::host::Fork;
 
 /// Writes down who comes at each call.
@@ -109,13 +109,18 @@ impl Graph {
         protocol: &dyn Instance,
         origin: usize,
         choose: impl FnMut(Node) -> usize + Clone,
+        progress: &dyn Progress,
     ) -> Result<()> {
         let (facts, mut entrance) = (protocol.facts(), self.entrance(protocol, origin)?);
         let classes = entrance.classes.clone();
         let walk = |each: &mut dyn FnMut(usize, usize, &[Pick]) -> Result<()>| {
             let (mut roster, mut choose) = (Roster::new(&classes, 0..self.n), choose.clone());
-            let mut node = self.origins[origin].node;
+            let (mut node, mut moves) = (self.origins[origin].node, 0_u64);
             while let form @ Form { finished: false, .. } = self.form(node) {
+                moves += 1;
+                if moves.is_multiple_of(1 << 14) {
+                    progress.proceed()?;
+                }
                 let index = choose(node);
                 each(index, roster.make(form, &form.moves[index]), &self.branch(&form.moves[index]).picks)?;
                 node = self.target(node, index);

@@ -1,9 +1,14 @@
-//! The greedy adversary: it delays each move as long as possible, and uses the wait to bring in,
-//! as late as it can, those who can move soonest afterwards.
+//! The greedy adversary, who delays each move as long as he can.
 
-use super::player::{Call, Listener, Player, Span};
-use super::segment::{NEVER, Segment};
+use super::player::{Call, Listener, Player};
+use super::segment::Segment;
+use super::wait::Wait;
 use super::wheel::{Opening, Wheel};
+use crate::{Progress, Result};
+
+/// The most calls that he spends on staying in spins, where each step may need one.
+const PATIENCE: u64 = 1 << 24;
+const MOVES_BETWEEN_CHECKS: u64 = 1 << 14;
 
 /// A run through a segment: some calls, and the greedy adversary from there on.
 #[derive(Clone, Debug)]
@@ -18,7 +23,7 @@ pub(super) struct Play {
     pub(super) script: Script,
     pub(super) steps: u64,
     pub(super) moves: usize,
-    /// The class that moved, wherever more than one could.
+    /// The index of the move made, wherever there were several.
     pub(super) choices: Vec<u32>,
     pub(super) end: Wheel,
 }
@@ -29,138 +34,109 @@ impl Script {
         Self { opening, calls: Vec::new() }
     }
 
-    /// Plays to the segment's exit, which the script must reach. Returns the last wheel.
-    pub(super) fn perform<'a>(&self, segment: &'a Segment, listener: &'a mut Listener<'a>) -> Wheel {
-        let (mut player, mut adversary) =
-            (Player::new(segment, &self.opening, listener), Adversary::default());
+    /// Plays to the segment's exit, which the script must reach. Returns the steps and the last wheel.
+    pub(super) fn perform<'a>(
+        &self,
+        segment: &'a Segment,
+        listener: &'a mut Listener<'a>,
+        progress: &dyn Progress,
+    ) -> Result<(u64, Wheel)> {
+        let mut player = Player::new(segment, &self.opening, listener);
         self.calls.iter().for_each(|&call| player.call(call));
+        let (mut adversary, mut moves) = (Adversary::default(), 0_u64);
         while !player.is_out() {
-            adversary.make_one_move(&mut player);
+            adversary.advance(&mut player);
+            moves += 1;
+            if moves.is_multiple_of(MOVES_BETWEEN_CHECKS) {
+                progress.proceed()?;
+            }
         }
-        player.wheel()
+        Ok((player.now, player.wheel()))
     }
 
-    pub(super) fn play(self, segment: &Segment) -> Play {
-        let (mut steps, mut moves, mut choices) = (0, 0, Vec::new());
-        let end = self.perform(segment, &mut |call, form, step| {
-            let (Call::Each { times, .. } | Call::Again { times }) = call;
-            steps += times;
-            moves += usize::from(step.is_some());
-            choices.extend(step.filter(|_| form.moves.len() > 1).map(|step| step.class));
-        });
-        Play { script: self, steps, moves, choices, end }
+    pub(super) fn play(self, segment: &Segment, progress: &dyn Progress) -> Result<Play> {
+        let (mut moves, mut choices) = (0, Vec::new());
+        let mut note = |call, node| {
+            if let Call::Move(index) = call {
+                moves += 1;
+                choices.extend((segment.form(node).moves.len() > 1).then_some(index));
+            }
+        };
+        let (steps, end) = self.perform(segment, &mut note, progress)?;
+        Ok(Play { script: self, steps, moves, choices, end })
     }
 }
 
-/// Scratch space, kept between moves.
 #[derive(Default)]
 pub(super) struct Adversary {
-    idlers: Vec<Idler>,
-    /// The calls before the move, last first.
-    calls: Vec<Call>,
-}
-
-/// A class that cannot make the coming move, while the wait is being filled from its end.
-struct Idler {
-    class: u32,
-    turn: u8,
-    /// Members whose last visit before the move has no step yet.
-    unplaced: u64,
-    /// Members who fall due during the wait and have no step yet: `spans` whole spans, then `owed`.
-    spans: usize,
-    owed: Span,
-}
-
-impl Idler {
-    /// The latest deadline still to be met, or 0.
-    fn latest(&self) -> u64 {
-        if self.owed.count == 0 { 0 } else { self.owed.first + self.owed.count - 1 }
-    }
+    wait: Wait,
+    spun: u64,
 }
 
 impl Adversary {
-    pub(super) fn make_one_move(&mut self, player: &mut Player) {
-        let form = player.segment.form(player.node);
-        let movers = form.moves.iter().map(|step| step.class);
-        let first = movers.clone().min_by_key(|&class| player.due(class)).expect("deadlocks were ruled out");
-        let mut class = first;
-        if form.moves.len() < form.counts.len() {
-            self.fill_wait(player, first);
-            self.calls.drain(..).rev().for_each(|call| player.call(call));
-        } else if player.due(first) > player.now + 1 {
+    /// Plays up to the next move, or one step in a spin.
+    pub(super) fn advance(&mut self, player: &mut Player) {
+        let (segment, node) = (player.segment, player.node);
+        if segment.spins.at(node).is_some() {
+            return self.spin(player);
+        }
+        let form = segment.form(node);
+        let movers = form.moves.chunk_by(|a, b| a.class == b.class).map(|moves| moves[0].class);
+        let mut class = movers.clone().min_by_key(|&class| player.due(class)).expect("a deadlock is an exit");
+        let somebody_idles = movers.clone().count() < form.counts.len();
+        if !somebody_idles && player.due(class) > player.now + 1 {
             // Every visit is a move, so let those who have not come keep waiting.
-            class = movers.max_by_key(|&class| player.due(class)).unwrap_or(first);
+            class = movers.max_by_key(|&class| player.due(class)).unwrap_or(class);
         }
-        player.call(Call::Each { class, times: 1 });
+        let index = best_move(player, class).expect("he can move");
+        if somebody_idles {
+            self.wait.fill(player, index);
+        }
+        player.call(Call::Move(index as u32));
     }
 
-    /// Fills the steps until `mover` is due. Each step goes to the most urgent class that can have it.
-    fn fill_wait(&mut self, player: &Player, mover: u32) {
-        let mut step = player.due(mover) - 1;
-        let mut spare = step - player.now - self.list_idlers(player, mover);
-        while step > player.now {
-            // A more urgent class takes over at its latest deadline.
-            let (mut floor, mut chosen) = (player.now, None);
-            for placing in [true, false] {
-                for (index, idler) in self.idlers.iter().enumerate() {
-                    if chosen.is_some() || (idler.unplaced > 0) != placing {
-                        continue;
-                    }
-                    if idler.latest() >= step || (placing && spare > 0) {
-                        chosen = Some(index);
-                    } else {
-                        floor = floor.max(idler.latest());
-                    }
-                }
-            }
-            let Some(index) = chosen else {
-                let times = step - floor;
-                self.calls.extend((times > 1).then_some(Call::Again { times: times - 1 }));
-                self.calls.push(Call::Each { class: self.idlers[0].class, times: 1 });
-                (step, spare) = (floor, spare - times);
-                continue;
-            };
-            let idler = &mut self.idlers[index];
-            let mut times = (step - floor).min(if idler.unplaced > 0 { idler.unplaced } else { u64::MAX });
-            if idler.latest() >= step {
-                times = times.min(idler.owed.count);
-                idler.owed.count -= times;
-                if idler.owed.count == 0 && idler.spans > 0 {
-                    idler.spans -= 1;
-                    idler.owed = player.deadlines[idler.class as usize][idler.spans];
-                }
-            } else {
-                times = times.min(spare).min(step - idler.latest());
-                spare -= times;
-            }
-            idler.unplaced = idler.unplaced.saturating_sub(times);
-            step -= times;
-            match self.calls.last_mut() {
-                Some(Call::Each { class, times: more }) if *class == idler.class => *more += times,
-                _ => self.calls.push(Call::Each { class: idler.class, times }),
-            }
+    /// Those who can stay in the spin come in turn, so that all of them have come lately when it ends.
+    fn spin(&mut self, player: &mut Player) {
+        let (segment, node) = (player.segment, player.node);
+        let (form, inside, (first, is_free)) =
+            (segment.form(node), segment.component(node), player.first_due());
+        let stay = |class| match form.moves_of(class) {
+            moves if moves.is_empty() => Some(Call::Each { class, times: 1 }),
+            mut moves => moves
+                .find(|&index| inside.contains(&segment.target(node, index)))
+                .map(|at| Call::Move(at as u32)),
+        };
+        self.spun += 1;
+        let everybody = form.counts.iter().map(|&count| u64::from(count)).sum::<u64>();
+        let room = (player.due(first) - player.now - 1).saturating_sub(everybody);
+        if let Some(class) = form.classes().find(|&class| room > 1 && !form.can_move(class)) {
+            player.call(Call::Each { class, times: 1 });
+            return player.call(Call::Again { times: room - 1 });
         }
+        let suits = |&class: &u32| match self.spun > PATIENCE {
+            true => segment.must_leave(node, class),
+            false => stay(class).is_some(),
+        };
+        let chosen = form.classes().filter(|_| is_free).filter(suits).min_by_key(|&class| player.due(class));
+        let class = chosen.unwrap_or(first);
+        let leave = || best_move(player, class).map(|index| Call::Move(index as u32));
+        player.call(stay(class).or_else(leave).expect("a class is idle or has a move"));
     }
+}
 
-    /// Lists the idle classes, most urgent first. Returns how many members fall due before `mover`.
-    fn list_idlers(&mut self, player: &Player, mover: u32) -> u64 {
-        let (segment, moment) = (player.segment, player.due(mover));
-        let (form, (step, target)) = (segment.form(player.node), segment.after(player.node, mover));
-        let mut owed_in_all = 0;
-        self.idlers.clear();
-        for class in form.classes().filter(|&class| !form.can_move(class)) {
-            let turn = match step {
-                Some(step) if target != segment.exit() => segment.turns(target)[step.after(class) as usize],
-                _ => NEVER,
-            };
-            let deadlines = &player.deadlines[class as usize];
-            let due = deadlines.partition_point(|span| span.first < moment);
-            owed_in_all += deadlines.range(..due).map(|span| span.count).sum::<u64>();
-            let owed = due.checked_sub(1).map_or(Span { first: 0, count: 0 }, |last| deadlines[last]);
-            let unplaced = form.counts[class as usize].into();
-            self.idlers.push(Idler { class, turn, unplaced, spans: due.saturating_sub(1), owed });
-        }
-        self.idlers.sort_by_key(|idler| idler.turn);
-        owed_in_all
+/// The most promising move of `class`.
+#[inline]
+fn best_move(player: &Player, class: u32) -> Option<usize> {
+    match player.segment.form(player.node).moves_of(class) {
+        moves if moves.len() == 1 => Some(moves.start),
+        moves => moves.rev().max_by_key(|&index| player.segment.prospect(player.node, index)),
     }
+}
+
+/// Takes one step: the move with the highest `score` that the deadlines allow now.
+pub(super) fn steer<S: Ord>(player: &mut Player, score: impl Fn(usize) -> S) {
+    let (form, (class, is_free)) = (player.segment.form(player.node), player.first_due());
+    let allowed = if is_free { 0..form.moves.len() } else { form.moves_of(class) };
+    let best = allowed.max_by_key(|&index| score(index));
+    player.call(best.map_or(Call::Each { class, times: 1 }, |index| Call::Move(index as u32)));
 }

@@ -1,7 +1,8 @@
 //! Sees early that work done from a segment's exit backwards will not fit its budget.
 
-use super::budget::{Budget, Spent};
-use crate::graph::Node;
+use super::allowance::Allowance;
+use crate::explore::Node;
+use crate::limits::Spent;
 
 /// Too little work, and too few nodes, to extrapolate from.
 const SLIGHT: u64 = 300_000;
@@ -17,19 +18,19 @@ pub(super) struct Forecast {
 }
 
 impl Forecast {
-    pub(super) fn new(first: Node, exit: Node, budget: &Budget) -> Self {
-        Self { exit, span: exit - first, used_at_start: budget.used, used_by: Vec::new() }
+    pub(super) fn new(first: Node, exit: Node, allowance: &Allowance) -> Self {
+        Self { exit, span: exit - first, used_at_start: allowance.budget.used, used_by: Vec::new() }
     }
 
     /// Notes that the work has got back to `node`. Fails if, growing as the same power of the
     /// nodes done, it would run out before the end.
     #[inline]
-    pub(super) fn reach(&mut self, node: Node, budget: &Budget) -> Result<(), Spent> {
+    pub(super) fn reach(&mut self, node: Node, allowance: &Allowance) -> Result<(), Spent> {
         let done = (self.exit - node) as usize;
         if done <= self.used_by.len() {
             return Ok(());
         }
-        let all = budget.used - self.used_at_start;
+        let all = allowance.budget.used - self.used_at_start;
         self.used_by.resize(done, all);
         let half = self.used_by[(done - 1) / 2].max(1);
         if all < SLIGHT || done < FEW {
@@ -38,6 +39,6 @@ impl Forecast {
         // Whole powers only: `powf` may round differently on another machine, and results must not.
         let growth = f64::from(self.span) / done as f64;
         let total = (0..(all * 4 / (half * 3)).ilog2()).fold(all as f64, |work, _| work * growth);
-        if total > (all + budget.left()) as f64 { Err(Spent) } else { Ok(()) }
+        if total > (all + allowance.left()) as f64 { Err(Spent) } else { Ok(()) }
     }
 }

@@ -1,49 +1,50 @@
-//! The plain ceiling up to some move, and the order ceiling from there on.
+//! The deadline ceiling up to some move, and the order ceiling from there on.
 //!
 //! The order ceiling lets erased processes take any step, so it is loosest while few are erased,
-//! and that is where the plain one is best. Working back from the exit also shows early whether
+//! and that is where the deadline one is best. Working back from the exit also shows early whether
 //! the order ceiling will fit the budget.
 
-use super::budget::{Budget, Spent};
+use super::allowance::Allowance;
 use super::forecast::Forecast;
 use super::order_ceiling::OrderCeiling;
-use super::plain_ceiling::latest_moves;
 use super::segment::{NEVER, Segment};
 use super::wheel::{Opening, Wheel};
 use super::word::Word;
-use crate::graph::{Move, Node};
+use crate::explore::Node;
+use crate::limits::Spent;
+use crate::system::Move;
 
 /// A ceiling on `segment` from any of its `openings`. Stops early if it comes down to `floor`.
+/// `moments` has the latest step at which each node is left.
 pub(super) fn joint_ceiling(
     segment: &Segment,
     b: u64,
     openings: &[Opening],
+    moments: &[u64],
     floor: u64,
     order: &mut OrderCeiling,
-    budget: &mut Budget,
+    allowance: &mut Allowance,
 ) -> Result<u64, Spent> {
     let exit = segment.exit();
-    let mut moments = vec![0; exit as usize];
-    latest_moves(segment, b, |node, moment| moments[node as usize] = moment);
     let unavoidable = unavoidable(segment, openings);
     // For each node, a ceiling on the runs that pass it.
     let mut through = vec![0; exit as usize];
-    let mut forecast = Forecast::new(0, exit, budget);
+    let mut forecast = Forecast::new(0, exit, allowance);
     for node in (0..exit as usize).rev() {
         for (step, target) in segment.moves(node as Node) {
             let mut ceiling = through.get(target as usize).copied().unwrap_or(moments[node]);
             if let Some(wheel) = best_wheel(segment, b, step, target) {
-                ceiling = ceiling.min(moments[node] + order.solve(target, &Word::of(&wheel), budget)?);
+                ceiling = ceiling.min(moments[node] + order.solve(target, &Word::of(&wheel), allowance)?);
             }
             through[node] = ceiling.max(through[node]);
         }
         if unavoidable[node] && through[node] <= floor {
             return Ok(through[node]);
         }
-        forecast.reach(node as Node, budget)?;
+        forecast.reach(node as Node, allowance)?;
     }
     openings.iter().try_fold(0, |highest, opening| {
-        let ceiling = order.solve(opening.node, &Word::of(&opening.wheel), budget)?;
+        let ceiling = order.solve(opening.node, &Word::of(&opening.wheel), allowance)?;
         Ok(highest.max(ceiling.min(through[opening.node as usize])))
     })
 }
@@ -62,7 +63,7 @@ fn unavoidable(segment: &Segment, openings: &[Opening]) -> Vec<bool> {
 /// The wheel just after `step` whose order ceiling is the highest, if one is: when all the others
 /// who can still move are in one class, they came just before the mover.
 fn best_wheel(segment: &Segment, b: u64, step: &Move, target: Node) -> Option<Wheel> {
-    if target == segment.exit() {
+    if target >= segment.exit() {
         return None;
     }
     let (turns, form) = (segment.turns(target), segment.form(target));

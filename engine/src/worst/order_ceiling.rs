@@ -4,12 +4,14 @@
 //! others and of the free slots. A free slot at the front may be held for any later moment. The
 //! value of such a word is a [`Mark`]. `docs/worst-case.md` has the proof.
 
-use super::budget::{Budget, Spent};
+use super::allowance::Allowance;
 use super::mark::Mark;
-use super::memo::{Cell, Game, Memo};
-use super::segment::{NEVER, Segment};
-use super::word::{FREE, Run, Symbols, Way, Word, count, run, symbol};
-use crate::graph::{Move, Node, Renumbering};
+use super::memo::{Cell, Memo};
+use super::segment::{Action, NEVER, Segment};
+use super::word::{FREE, Run, Slot, Symbols, Word, count, run, symbol};
+use crate::explore::Node;
+use crate::limits::Spent;
+use crate::system::Renumbering;
 
 /// How well the places of free slots are kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,9 +24,10 @@ pub(super) enum Grain {
 
 /// One visit, and then the `came` forced ones.
 #[derive(Clone, Copy, Default)]
-struct Edge {
+pub(super) struct Edge {
+    action: Action,
     class: u32,
-    way: Way,
+    slot: Slot,
     came: u32,
     target: Node,
 }
@@ -33,12 +36,15 @@ struct Edge {
 #[derive(Clone, Copy)]
 struct Facts {
     stops: Symbols,
+    /// The kept classes that cannot move.
+    idle: Symbols,
     kept: Symbols,
     /// The processes in the kept classes.
     members: u32,
 }
 
-struct Orders<'a> {
+/// The game on words.
+pub(super) struct Orders<'a> {
     segment: &'a Segment,
     grain: Grain,
     facts: Vec<Facts>,
@@ -47,19 +53,20 @@ struct Orders<'a> {
 /// Ceilings on the rest of a segment from any wheel, worked out as they are asked for.
 pub(super) struct OrderCeiling<'a> {
     orders: Orders<'a>,
-    memo: Memo<Orders<'a>>,
+    memo: Memo,
 }
 
 impl<'a> OrderCeiling<'a> {
-    /// `None` if the segment is too long for marks.
+    /// `None` if the segment is too long for marks, or has a cycle.
     pub(super) fn new(segment: &'a Segment, grain: Grain) -> Option<Self> {
         let facts = |node| {
             let (form, turns) = (segment.form(node), segment.turns(node));
             let kept = || form.classes().filter(|&class| turns[class as usize] != NEVER);
             let members = kept().map(|class| form.counts[class as usize]).sum();
-            Facts { stops: Symbols::stops(segment, node), kept: Symbols::of(kept()), members }
+            let idle = Symbols::of(kept().filter(|&class| !form.can_move(class)));
+            Facts { stops: Symbols::stops(segment, node), idle, kept: Symbols::of(kept()), members }
         };
-        (segment.exit() <= Mark::MOST_NODES).then(|| Self {
+        (segment.exit() <= Mark::MOST_NODES && segment.spins.is_empty()).then(|| Self {
             orders: Orders { segment, grain, facts: (0..segment.exit()).map(facts).collect() },
             memo: Memo::new(segment),
         })
@@ -78,10 +85,15 @@ impl<'a> OrderCeiling<'a> {
     }
 
     /// The same, whatever it takes. After an error, only [`get`](Self::get) may be used.
-    pub(super) fn solve(&mut self, node: Node, wheel: &[Run], budget: &mut Budget) -> Result<u64, Spent> {
+    pub(super) fn solve(
+        &mut self,
+        node: Node,
+        wheel: &[Run],
+        allowance: &mut Allowance,
+    ) -> Result<u64, Spent> {
         let mut word = Word::default();
         let came = self.orders.erase(node, wheel, &mut word);
-        let value = self.memo.solve(&self.orders, node, &word, budget).map_err(|_| Spent)?;
+        let value = self.memo.solve(&self.orders, node, &word, allowance)?;
         Ok(self.orders.steps(node, wheel, came, value))
     }
 }
@@ -127,12 +139,12 @@ impl Orders<'_> {
     #[inline]
     fn carry_back(&self, node: Node, runs: &[Run], edge: &Edge, after: Option<u32>) -> Mark {
         // The visit is no later than the first process is due, and before that if it is early.
-        let sooner = u32::from(edge.way == Way::Early);
+        let sooner = u32::from(edge.slot == Slot::Free);
         let Some(value) = after else { return Mark { early: sooner, ..Mark::default() } };
         let Facts { kept, members, .. } = self.facts[edge.target as usize];
         let mark = Mark::unpack(value).before(edge.came, members);
-        let step = if edge.target == node { None } else { self.segment.after(node, edge.class).0 };
-        let renumbering = step.map_or(Renumbering::NONE, Move::renumbering);
+        let step = if edge.target == node { None } else { self.segment.after(node, edge.action).1 };
+        let renumbering = step.map_or(&Renumbering::None, |step| &step.renumbering);
         let (mut index, mut to_skip, mut sought) = (0, mark.index, edge.class);
         for &run in runs.iter().filter(|&&run| symbol(run) != FREE) {
             let visitor = u32::from(symbol(run) == sought);
@@ -147,33 +159,49 @@ impl Orders<'_> {
         }
         Mark { laps: mark.laps + 1, index: 0, early: mark.early + sooner }
     }
-}
 
-impl Game for Orders<'_> {
-    type Edge = Edge;
-
+    /// The lowest action, from `from` on, that may be taken next.
     #[inline]
-    fn next_class(&self, node: Node, runs: &[Run], from: u32) -> Option<u32> {
+    pub(super) fn next_action(&self, node: Node, runs: &[Run], from: Action) -> Option<Action> {
+        let moves = &self.segment.form(node).moves;
+        let count = moves.len() as Action;
         match symbol(runs[0]) {
-            FREE => self.facts[node as usize].kept.next_class(from),
-            first => (first >= from).then_some(first),
+            FREE if from < count => Some(from),
+            FREE => Some(count + self.facts[node as usize].idle.next_class(from - count)?),
+            first => (from..count).find(|&index| moves[index as usize].class == first),
         }
     }
 
+    /// Sets `edge` and `next` for `action`. Returns the node after it, unless it ends the game.
     #[inline]
-    fn take(&self, node: Node, runs: &[Run], class: u32, edge: &mut Edge, next: &mut Word) -> Option<Node> {
+    pub(super) fn take(
+        &self,
+        node: Node,
+        runs: &[Run],
+        action: Action,
+        edge: &mut Edge,
+        next: &mut Word,
+    ) -> Option<Node> {
+        let (class, step, target) = self.segment.after(node, action);
         // Calling the first one early gains nothing over holding the free slot while he comes.
         let first = symbol(runs[usize::from(symbol(runs[0]) == FREE)]);
-        let way = if class == first { Way::Due } else { Way::Early };
-        let (step, target) = self.segment.after(node, class);
-        *edge = Edge { class, way, came: 0, target };
-        next.set_after(runs, class, way, step, self.facts.get(target as usize)?.kept);
+        let slot = if class == first { Slot::Own } else { Slot::Free };
+        *edge = Edge { action, class, slot, came: 0, target };
+        next.set_after(runs, class, slot, step, self.facts.get(target as usize)?.kept);
         edge.came = self.tidy(target, next);
         Some(target)
     }
 
+    /// Raises `best` to cover an action, given the value of the word after it.
     #[inline]
-    fn back(&self, node: Node, runs: &[Run], edge: &Edge, after: Option<u32>, best: Option<u32>) -> u32 {
+    pub(super) fn back(
+        &self,
+        node: Node,
+        runs: &[Run],
+        edge: &Edge,
+        after: Option<u32>,
+        best: Option<u32>,
+    ) -> u32 {
         let mark = self.carry_back(node, runs, edge, after);
         best.map_or(mark, |best| mark.join(Mark::unpack(best), self.facts[node as usize].members)).pack()
     }
@@ -181,7 +209,7 @@ impl Game for Orders<'_> {
     /// Words with no choice are not kept. Those that differ only in how many of the front run have
     /// gone to the back share a row.
     #[inline]
-    fn row<'r>(&self, runs: &'r [Run]) -> Option<Cell<'r>> {
+    pub(super) fn row<'r>(&self, runs: &'r [Run]) -> Option<Cell<'r>> {
         let &[free, front, ref rest @ ..] = runs else { return None };
         if symbol(free) != FREE {
             return None;
@@ -195,14 +223,16 @@ impl Game for Orders<'_> {
         Some(Cell { head, tail: middle, index: gone, row_length })
     }
 
+    /// The work of valuing one word.
     #[inline]
-    fn work(&self, runs: &[Run]) -> u64 {
+    pub(super) fn work(&self, runs: &[Run]) -> u64 {
         runs.len() as u64 / 10 + if self.grain == Grain::Fine { 1 } else { 2 }
     }
 
+    /// Whether the action surely leads to the next cell of the same row, which spares a lookup.
     #[inline]
-    fn stays_in_row(&self, node: Node, runs: &[Run], edge: &Edge) -> bool {
-        self.grain == Grain::Fine && edge.way == Way::Due && edge.target == node && count(runs[1]) > 1
+    pub(super) fn stays_in_row(&self, node: Node, runs: &[Run], edge: &Edge) -> bool {
+        self.grain == Grain::Fine && edge.slot == Slot::Own && edge.target == node && count(runs[1]) > 1
     }
 }
 

@@ -2,18 +2,29 @@
 //!
 //! Every lower end comes from here, whoever chose the visits.
 
-use super::segment::Segment;
+use super::segment::{Action, Segment};
 use super::wheel::{Opening, Wheel};
-use crate::graph::{Form, Move, Node};
+use crate::explore::Node;
+use crate::system::Form;
 use std::collections::VecDeque;
 
 /// Some steps of a schedule, in terms of classes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Call {
-    /// At each of these steps, the member of `class` who is due first. A move is called alone.
+    /// At each of these steps, the member of `class` who is due first, and is idle.
     Each { class: u32, times: u64 },
     /// The last visitor, who was idle, again.
     Again { times: u64 },
+    /// The move with this index, by the member of its class who is due first.
+    Move(u32),
+}
+
+impl Call {
+    /// The call that takes `action`.
+    pub(super) fn of(form: &Form, action: Action) -> Self {
+        let idle = action.checked_sub(form.moves.len() as u32);
+        idle.map_or(Self::Move(action), |class| Self::Each { class, times: 1 })
+    }
 }
 
 /// Members of one class whose deadlines are consecutive.
@@ -23,8 +34,8 @@ pub(super) struct Span {
     pub(super) count: u64,
 }
 
-/// Sees each call, with the form at which it is made and the move that it makes.
-pub(super) type Listener<'a> = dyn FnMut(Call, &Form, Option<&Move>) + 'a;
+/// Sees each call, and the node at which it is made.
+pub(super) type Listener<'a> = dyn FnMut(Call, Node) + 'a;
 
 pub(super) struct Player<'a> {
     pub(super) segment: &'a Segment,
@@ -62,7 +73,7 @@ impl<'a> Player<'a> {
     }
 
     pub(super) fn is_out(&self) -> bool {
-        self.node == self.segment.exit()
+        self.node >= self.segment.exit()
     }
 
     /// The step by which the first member of `class` must come.
@@ -73,23 +84,24 @@ impl<'a> Player<'a> {
 
     pub(super) fn call(&mut self, call: Call) {
         let form = self.segment.form(self.node);
+        (self.listener)(call, self.node);
         match call {
+            Call::Move(index) => {
+                let step = &form.moves[index as usize];
+                self.admit(step.class, 1);
+                step.regroup(form, &mut self.deadlines, &mut self.spare, |span| span.first);
+                (self.now, self.last_class) = (self.now + 1, step.mover);
+                self.node = self.segment.target(self.node, index as usize);
+                self.renew(1);
+            }
             Call::Each { class, times } => {
-                let (step, target) = self.segment.after(self.node, class);
-                (self.listener)(call, form, step);
+                assert!(!form.can_move(class), "only idle visits are called by class");
                 let members = times.min(form.counts[class as usize].into());
                 self.admit(class, members);
-                self.now += times;
-                self.last_class = step.map_or(class, |step| step.mover);
-                if let Some(step) = step {
-                    assert_eq!(times, 1, "a move is called alone");
-                    self.renumber(form, step);
-                    self.node = target;
-                }
+                (self.now, self.last_class) = (self.now + times, class);
                 self.renew(members);
             }
             Call::Again { times } => {
-                (self.listener)(call, form, None);
                 assert!(!form.can_move(self.last_class), "only idle visits repeat");
                 let spans = &mut self.deadlines[self.last_class as usize];
                 let last = spans.pop_back().expect("no class is empty");
@@ -124,8 +136,10 @@ impl<'a> Player<'a> {
         }
     }
 
-    fn renumber(&mut self, form: &Form, step: &Move) {
-        step.regroup(form, &mut self.deadlines, &mut self.spare, |span| span.first);
+    /// The class that is due first, and whether the next step is free.
+    pub(super) fn first_due(&self) -> (u32, bool) {
+        let class = self.segment.form(self.node).classes().min_by_key(|&class| self.due(class));
+        class.map(|class| (class, self.due(class) > self.now + 1)).expect("there are processes")
     }
 
     /// The present wheel.

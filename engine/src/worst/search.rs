@@ -5,14 +5,15 @@
 //! narrow search is an adversary, a wide enough one is exhaustive, and each gives a sound ceiling.
 
 use super::adversary::Script;
-use super::budget::{Budget, Spent};
-use super::game::{calls_of, choices, choose, open};
+use super::allowance::Allowance;
+use super::game::{actions, calls_of, open, take};
 use super::order_ceiling::OrderCeiling;
-use super::segment::Segment;
+use super::segment::{Action, Segment};
 use super::wheel::Opening;
 use super::word::{FREE, Run, Word, count, symbol};
-use crate::graph::Node;
+use crate::explore::Node;
 use crate::interner::Interner;
+use crate::limits::Spent;
 use rayon::prelude::*;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -34,7 +35,7 @@ pub(super) struct Found {
 #[derive(Clone, Copy)]
 enum Trail {
     Opening(u32),
-    Choice { before: u32, class: u8 },
+    Choice { before: u32, action: Action },
 }
 
 #[derive(Clone, Copy)]
@@ -45,7 +46,7 @@ struct Reached {
     trail: Trail,
 }
 
-/// The wheels at one node whose first mover is due equally soon.
+/// The wheels at one node at which the first who must leave its component is due equally soon.
 #[derive(Default)]
 struct Layer {
     words: Interner<Run>,
@@ -60,26 +61,26 @@ struct Successors {
     wheels: Vec<(Node, std::ops::Range<usize>, Reached, Option<u64>)>,
 }
 
-pub(super) struct Search<'a, 'b> {
+pub(super) struct Search<'a, 'b, 'c> {
     segment: &'a Segment,
     ceiling: Option<&'b mut OrderCeiling<'a>>,
-    budget: &'b mut Budget,
+    allowance: &'b mut Allowance<'c>,
     /// The length to beat.
     floor: u64,
     best: Option<Trail>,
-    /// Every step leads to a later key.
-    layers: BTreeMap<(Node, Reverse<u32>), Layer>,
+    /// By component, wait and node, so that every step leads to a later key.
+    layers: BTreeMap<(Node, Reverse<u32>, Node), Layer>,
     trails: Vec<Trail>,
 }
 
-impl<'a, 'b> Search<'a, 'b> {
+impl<'a, 'b, 'c> Search<'a, 'b, 'c> {
     pub(super) fn new(
         segment: &'a Segment,
         ceiling: Option<&'b mut OrderCeiling<'a>>,
         floor: u64,
-        budget: &'b mut Budget,
+        allowance: &'b mut Allowance<'c>,
     ) -> Self {
-        Self { segment, ceiling, budget, floor, best: None, layers: BTreeMap::new(), trails: Vec::new() }
+        Self { segment, ceiling, allowance, floor, best: None, layers: BTreeMap::new(), trails: Vec::new() }
     }
 
     pub(super) fn run(mut self, openings: &[Opening], width: usize) -> Result<Found, Spent> {
@@ -90,7 +91,7 @@ impl<'a, 'b> Search<'a, 'b> {
             self.enter(opening.node, &word, reached, None)?;
         }
         let mut left_out = None;
-        while let Some(((node, _), layer)) = self.layers.pop_first() {
+        while let Some(((_, _, node), layer)) = self.layers.pop_first() {
             let (numbers, dropped) = self.select(node, &layer, width);
             left_out = left_out.max(dropped);
             for batch in numbers.chunks(BATCH) {
@@ -129,11 +130,11 @@ impl<'a, 'b> Search<'a, 'b> {
             for (index, &number) in numbers.iter().enumerate() {
                 let (runs, from) = (layer.words.get(number), layer.reached[number as usize]);
                 let before = (first + part * WORTH_A_THREAD + index) as u32;
-                for class in choices(segment, node, runs) {
-                    let (target, steps) = choose(segment, node, runs, class, &mut word);
-                    let trail = Trail::Choice { before, class: class as u8 };
+                for action in actions(segment, node, runs) {
+                    let (target, steps) = take(segment, node, runs, action, &mut word);
+                    let trail = Trail::Choice { before, action };
                     let reached = Reached { steps: from.steps + u64::from(steps), trail, ..from };
-                    let inside = ceiling.filter(|_| target != segment.exit());
+                    let inside = ceiling.filter(|_| target < segment.exit());
                     let rest = inside.and_then(|ceiling| ceiling.get(target, &word, &mut scratch));
                     if rest.is_none_or(|rest| reached.steps + rest > floor) {
                         let begin = successors.runs.len();
@@ -154,7 +155,7 @@ impl<'a, 'b> Search<'a, 'b> {
             }
         }
         let work = numbers.iter().map(|&number| 2 + layer.words.get(number).len() as u64 / 8).sum();
-        self.budget.spend(work, || {
+        self.allowance.spend(work, || {
             let layers = self.layers.values().chain([layer]);
             let layers: usize =
                 layers.map(|layer| layer.words.bytes() + size_of_val(layer.reached.as_slice())).sum();
@@ -174,15 +175,16 @@ impl<'a, 'b> Search<'a, 'b> {
         mut rest: Option<u64>,
     ) -> Result<(), Spent> {
         let segment = self.segment;
-        if node == segment.exit() {
+        if node >= segment.exit() {
             self.finish(reached.steps, reached.trail);
             return Ok(());
         }
         let form = segment.form(node);
-        let before_mover = runs.iter().take_while(|&&run| !form.can_move(symbol(run)));
+        let before_mover =
+            runs.iter().take_while(|&&run| symbol(run) == FREE || !segment.must_leave(node, symbol(run)));
         let wait: u32 = before_mover.map(|&run| count(run)).sum();
-        if form.moves.len() < form.counts.len()
-            && segment.moves(node).all(|(_, target)| target == segment.exit())
+        if form.classes().any(|class| !form.can_move(class))
+            && segment.moves(node).all(|(_, target)| target >= segment.exit())
         {
             // The greedy adversary makes the last wait as long as it can be, and leaves the best wheel.
             self.finish(reached.steps + u64::from(wait) + 1, reached.trail);
@@ -190,11 +192,11 @@ impl<'a, 'b> Search<'a, 'b> {
         }
         // A wheel with no choice keeps the ceiling of the one before it.
         if let (None, Some(ceiling), FREE) = (rest, &mut self.ceiling, symbol(runs[0])) {
-            rest = Some(ceiling.solve(node, runs, self.budget)?);
+            rest = Some(ceiling.solve(node, runs, self.allowance)?);
         }
         reached.ceiling = reached.ceiling.min(rest.map_or(UNKNOWN, |rest| reached.steps + rest));
         if reached.ceiling > self.floor {
-            let layer = self.layers.entry((node, Reverse(wait))).or_default();
+            let layer = self.layers.entry((segment.component(node).start, Reverse(wait), node)).or_default();
             match layer.words.insert(runs) {
                 (_, true) => layer.reached.push(reached),
                 (number, _) if reached.steps > layer.reached[number as usize].steps => {
@@ -217,8 +219,8 @@ impl<'a, 'b> Search<'a, 'b> {
         let opening = loop {
             match trail {
                 Trail::Opening(index) => break openings[index as usize].clone(),
-                Trail::Choice { before, class } => {
-                    line.push(class.into());
+                Trail::Choice { before, action } => {
+                    line.push(action);
                     trail = self.trails[before as usize];
                 }
             }

@@ -1,32 +1,34 @@
-//! The event graph, cut into stretches that can be measured one by one.
-//!
-//! A cut is a node that every run passes, entered by a move for which everybody else was idle and
-//! after which they are all in one class. One wheel is then best for the adversary: the others came
-//! just before the mover. So a stretch's ceiling from that wheel holds however the stretch is reached.
+//! A stretch of the graph that can be measured by itself.
 
-use crate::graph::{EventGraph, Form, Links, Move, Node};
+use super::spins::{Spin, Spins};
+use crate::explore::{Graph, Links, Node};
 use crate::interner::Interner;
-use rustc_hash::FxHashMap;
+use crate::system::{Form, Move};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// The turn of a class that cannot move again in its segment.
 pub(super) const NEVER: u8 = u8::MAX;
 
-/// A cut takes the memory of many nodes, so after this many, no segment is made this short.
-const MANY_CUTS: usize = 1 << 14;
-const SHORT: usize = 256;
+/// In [`Segment::prospect`], a move for which a whole new wait begins counts as this many others.
+const WAIT: u32 = 64;
 
-/// Part of an event graph, numbered from 0. Moves that leave it lead to [`exit`](Self::exit).
+/// What the scheduler can do at a node: the index of a move, or else the number of moves plus an idle class.
+pub(super) type Action = u32;
+
+/// Part of a graph, numbered from 0 so that only moves inside a [`Spin`] lead back. Moves that leave
+/// it lead to [`exit`](Self::exit) or beyond.
 #[derive(Clone)]
 pub(super) struct Segment {
     forms: Arc<Vec<Form>>,
     links: Links,
     pub(super) entry: Entry,
-    /// Whether some move leads back. If not, every move leads to a higher number.
-    pub(super) cyclic: bool,
+    pub(super) spins: Spins,
     /// For each node, its entry in `turns`.
     outlooks: Vec<u32>,
     turns: Interner<u8>,
+    /// Empty if no class ever has two moves.
+    prospects: Vec<u32>,
 }
 
 /// Where runs enter a segment.
@@ -38,108 +40,25 @@ pub(super) enum Entry {
     Cut { mover: u32, others: u32 },
 }
 
-/// A graph as a sequence of segments, in which repeated rounds are one and the same.
-pub(super) struct Cuts {
-    pub(super) segments: Arc<[Segment]>,
-    /// Indexes into `segments`, in the order of a run.
-    pub(super) sequence: Vec<usize>,
-}
-
-impl Cuts {
-    /// Cuts an acyclic graph wherever possible, given its nodes in topological order.
-    pub(super) fn new(graph: &EventGraph, mut order: Vec<Node>) -> Self {
-        let places = places(graph, &mut order);
-        let mut sequence = Vec::new();
-        let mut known = FxHashMap::<(Entry, Links), usize>::default();
-        let (mut entry, mut first) = (origins(graph, &places), 0);
-        let ends = find_cuts(graph, &order, &places).into_iter().map(|(place, entry)| (place, Some(entry)));
-        for (end, next) in ends.chain([(order.len(), None)]) {
-            let links = relink(graph, &order[first..end], &places, first as Node);
-            let count = known.len();
-            sequence.push(*known.entry((entry.clone(), links)).or_insert(count));
-            (entry, first) = (next.unwrap_or(entry), end);
-        }
-        drop((places, order));
-        let mut known: Vec<_> = known.into_iter().collect();
-        known.sort_by_key(|&(_, index)| index);
-        let segments =
-            known.into_iter().map(|((entry, links), _)| Segment::new(graph, links, entry, false)).collect();
-        Self { segments, sequence }
-    }
-}
-
-/// Takes the finished nodes out of `order`. Returns each node's place in it, and theirs as beyond all.
-fn places(graph: &EventGraph, order: &mut Vec<Node>) -> Vec<Node> {
-    let mut places = vec![Node::MAX; order.len()];
-    order.retain(|&node| !graph.form(node).finished);
-    for (place, &node) in order.iter().enumerate() {
-        places[node as usize] = place as Node;
-    }
-    places
-}
-
-fn origins(graph: &EventGraph, places: &[Node]) -> Entry {
-    let placed = graph.origins.iter().map(|origin| places[origin.node as usize]).enumerate();
-    Entry::Origins(placed.filter(|&(_, place)| place != Node::MAX).collect())
-}
-
-fn find_cuts(graph: &EventGraph, order: &[Node], places: &[Node]) -> Vec<(usize, Entry)> {
-    let origins = graph.origins.iter().map(|origin| places[origin.node as usize]);
-    // The furthest place that anything so far leads to, and the entry there if all of it agrees on one.
-    let (mut furthest, mut entry) = (origins.filter(|&place| place != Node::MAX).max().unwrap_or(0), None);
-    let mut cuts = Vec::new();
-    for &node in order {
-        if places[node as usize] == furthest {
-            let last = cuts.last().map_or(0, |&(place, _)| place);
-            let worth_it = cuts.len() < MANY_CUTS || furthest as usize - last >= SHORT;
-            cuts.extend(entry.take().filter(|_| worth_it).map(|entry| (furthest as usize, entry)));
-        }
-        for (step, target) in graph.moves(node) {
-            let (place, offered) = (places[target as usize], entry_after(graph.form(node), step));
-            if place > furthest {
-                (furthest, entry) = (place, offered);
-            } else if place == furthest && entry != offered {
-                entry = None;
-            }
-        }
-    }
-    cuts
-}
-
-fn entry_after(form: &Form, step: &Move) -> Option<Entry> {
-    let (_, others) = form.bystanders(step).next()?;
-    let alike = form.bystanders(step).all(|(before, after)| after == others && !form.can_move(before));
-    alike.then_some(Entry::Cut { mover: step.mover, others })
-}
-
-fn relink(graph: &EventGraph, nodes: &[Node], places: &[Node], first: Node) -> Links {
-    let (mut links, mut targets) = (Links::default(), Vec::new());
-    for &node in nodes {
-        targets.clear();
-        targets.extend(
-            graph.moves(node).map(|(_, target)| (places[target as usize] - first).min(nodes.len() as Node)),
-        );
-        links.push(graph.links.form(node), &targets);
-    }
-    links
-}
-
 impl Segment {
-    /// The whole graph as one segment, which may have cycles.
-    pub(super) fn whole(graph: &EventGraph) -> Self {
-        let mut order: Vec<Node> = (0..graph.node_count() as Node).collect();
-        let places = places(graph, &mut order);
-        Self::new(graph, relink(graph, &order, &places, 0), origins(graph, &places), true)
-    }
-
-    fn new(graph: &EventGraph, links: Links, entry: Entry, cyclic: bool) -> Self {
-        let outlooks = vec![0; links.len()];
+    pub(super) fn new(
+        graph: &Graph,
+        links: Links,
+        entry: Entry,
+        cycles: impl Iterator<Item = Range<Node>>,
+    ) -> Self {
+        let (outlooks, (spins, turns, prospects)) = (vec![0; links.len()], Default::default());
         let mut segment =
-            Self { forms: graph.forms.clone(), links, entry, cyclic, outlooks, turns: Interner::default() };
-        let mut turns = Vec::new();
+            Self { forms: graph.forms.clone(), links, entry, spins, outlooks, turns, prospects };
+        segment.spins = Spins::new(&segment, cycles);
+        let (mut turns, mut forks) = (Vec::new(), !segment.spins.is_empty());
         for node in (0..segment.exit()).rev() {
             segment.foresee(node, &mut turns);
             segment.outlooks[node as usize] = segment.turns.insert(&turns).0;
+            forks |= segment.form(node).moves.windows(2).any(|pair| pair[0].class == pair[1].class);
+        }
+        if forks {
+            segment.estimate_prospects();
         }
         segment
     }
@@ -148,10 +67,13 @@ impl Segment {
     fn foresee(&self, node: Node, turns: &mut Vec<u8>) {
         let form = self.form(node);
         turns.clear();
-        turns.resize(form.counts.len(), if self.cyclic { 1 } else { NEVER });
+        if self.spins.at(node).is_some() {
+            return turns.extend(form.classes().map(|class| u8::from(!self.must_leave(node, class))));
+        }
+        turns.resize(form.counts.len(), NEVER);
         for (step, target) in self.moves(node) {
             turns[step.class as usize] = 0;
-            if self.cyclic || target == self.exit() {
+            if target >= self.exit() {
                 continue;
             }
             let later = self.turns(target);
@@ -167,7 +89,41 @@ impl Segment {
         }
     }
 
-    /// The number of nodes, and so the target of every move that leaves.
+    fn estimate_prospects(&mut self) {
+        self.prospects = vec![0; self.exit() as usize];
+        let mut end = self.exit();
+        while end > 0 {
+            let nodes = self.component(end - 1);
+            let of = |node| (0..self.form(node).moves.len()).map(move |index| (node, index));
+            let leaving = nodes.clone().flat_map(of).filter(|&(node, index)| self.target(node, index) >= end);
+            let best = leaving.map(|(node, index)| self.prospect(node, index)).max().unwrap_or(0);
+            let is_fair = self.spins.at(nodes.start).is_some_and(|spin| spin.is_fair);
+            self.prospects[nodes.start as usize..end as usize].fill(if is_fair { u32::MAX } else { best });
+            end = nodes.start;
+        }
+    }
+
+    /// A guess at how long a run can last from move number `index` of `node` on, in no unit.
+    pub(super) fn prospect(&self, node: Node, index: usize) -> u32 {
+        let (form, target) = (self.form(node), self.target(node, index));
+        let Some(&rest) = self.prospects.get(target as usize) else { return 0 };
+        if self.component(node).contains(&target) {
+            return rest;
+        }
+        let is_overdue = |(before, after)| self.must_leave(node, before) && self.must_leave(target, after);
+        let hurries = form.bystanders(&form.moves[index]).any(is_overdue)
+            || self.form(target).classes().all(|class| self.must_leave(target, class));
+        rest.saturating_add(if hurries { 1 } else { WAIT }).min(u32::MAX - 1)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.links.bytes()
+            + 4 * (self.outlooks.len() + self.prospects.len())
+            + self.turns.bytes()
+            + self.spins.bytes()
+    }
+
+    /// The number of nodes.
     #[inline]
     pub(super) fn exit(&self) -> Node {
         self.links.len() as Node
@@ -183,11 +139,34 @@ impl Segment {
         self.links.moves(&self.forms, node)
     }
 
-    /// The move, if any, that a visit by `class` makes, and the node after the visit.
+    #[inline]
+    pub(super) fn target(&self, node: Node, index: usize) -> Node {
+        self.links.target(node, index)
+    }
+
+    /// The class that takes `action`, its move if it makes one, and the node afterwards.
     #[inline(always)]
-    pub(super) fn after(&self, node: Node, class: u32) -> (Option<&Move>, Node) {
-        let found = self.form(node).move_of(class);
-        found.map_or((None, node), |(index, step)| (Some(step), self.links.target(node, index)))
+    pub(super) fn after(&self, node: Node, action: Action) -> (u32, Option<&Move>, Node) {
+        let moves = &self.form(node).moves;
+        match moves.get(action as usize) {
+            Some(step) => (step.class, Some(step), self.target(node, action as usize)),
+            None => (action - moves.len() as u32, None, node),
+        }
+    }
+
+    /// The nodes that lead to `node` and that it leads to.
+    #[inline]
+    pub(super) fn component(&self, node: Node) -> Range<Node> {
+        self.spins.at(node).map_or(node..node + 1, |Spin { nodes, .. }| nodes.clone())
+    }
+
+    /// Whether the next visit by a member of `class` takes the run out of this component, whenever it is.
+    #[inline]
+    pub(super) fn must_leave(&self, node: Node, class: u32) -> bool {
+        match self.spins.at(node) {
+            Some(spin) => !spin.orbits[spin.orbits_at(node)[class as usize] as usize].may_stay,
+            None => self.form(node).can_move(class),
+        }
     }
 
     /// The order in which the classes at `node` can next move: 0 for now, up to [`NEVER`].

@@ -3,7 +3,7 @@
 //! A slot holds a class or is free. At a free slot anybody may come, and his old slot becomes free.
 
 use super::segment::{Entry, Segment};
-use crate::graph::Node;
+use crate::explore::Node;
 
 /// The slots from the next step on, as runs of a class, or of `None` for free slots.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

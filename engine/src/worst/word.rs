@@ -2,7 +2,8 @@
 
 use super::segment::Segment;
 use super::wheel::Wheel;
-use crate::graph::{Move, Renumbering};
+use crate::explore::Node;
+use crate::system::{Move, Renumbering};
 
 const COUNT_BITS: u32 = 11;
 
@@ -41,7 +42,7 @@ impl Symbols {
 
     /// The symbols at which the adversary's hand is not forced to an idle visit: free slots and movers.
     #[inline]
-    pub(super) fn stops(segment: &Segment, node: crate::graph::Node) -> Self {
+    pub(super) fn stops(segment: &Segment, node: Node) -> Self {
         Self::of(segment.form(node).moves.iter().map(|step| step.class).chain([FREE]))
     }
 
@@ -57,14 +58,14 @@ impl Symbols {
     }
 }
 
-/// How a member of a class comes to visit.
+/// The slot in which a process comes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Way {
-    /// In his own slot.
+pub(super) enum Slot {
+    /// His own.
     #[default]
-    Due,
-    /// In the free slot at the front, which leaves his own free.
-    Early,
+    Own,
+    /// The free one at the front, which leaves his own free.
+    Free,
 }
 
 /// Runs, from the next step on. Neighbours differ, so equal wheels have equal words.
@@ -110,7 +111,7 @@ impl Writer<'_> {
 impl Word {
     /// Whether words can hold every wheel of `segment`.
     pub(super) fn suits(segment: &Segment, b: u64) -> bool {
-        b + 1 < 1 << COUNT_BITS && segment.exit() < 1 << 26 && segment.most_classes() <= FREE as usize
+        b + 1 < 1 << COUNT_BITS && segment.most_classes() <= FREE as usize
     }
 
     pub(super) fn of(wheel: &Wheel) -> Self {
@@ -149,12 +150,12 @@ impl Word {
         &mut self,
         runs: &[Run],
         class: u32,
-        way: Way,
+        slot: Slot,
         step: Option<&Move>,
         kept: Symbols,
     ) {
-        let (early, renumbering) =
-            (u32::from(way == Way::Early), step.map_or(Renumbering::NONE, Move::renumbering));
+        let early = u32::from(slot == Slot::Free);
+        let renumbering = step.map_or(&Renumbering::None, |step| &step.renumbering);
         self.write(
             runs.len() + 2,
             #[inline(always)]

@@ -1,0 +1,96 @@
+//! The nodes at which a run goes on, in an order in which no edge leads to an earlier component.
+
+use crate::components::{Component, Components, Digraph};
+use crate::explore::Node;
+use std::convert::Infallible;
+use std::ops::Range;
+
+/// The place of a node at which runs end.
+pub(super) const END: Node = Node::MAX;
+
+/// Only the first nodes are listed. From some node on, a long chain is in order as it is.
+pub(super) struct Condensation {
+    nodes: Vec<Node>,
+    places: Vec<Node>,
+    /// The nodes that keep their order, after the listed ones. All beyond are ends.
+    tail: Range<Node>,
+    /// The places of each component that has a cycle, in order.
+    pub(super) cycles: Vec<Range<Node>>,
+}
+
+struct Sorter<'a, T, E> {
+    targets: &'a T,
+    is_end: &'a E,
+    listed: Node,
+    nodes: Vec<Node>,
+    cycles: Vec<Range<Node>>,
+}
+
+impl<I: Iterator<Item = Node>, T: Fn(Node) -> I, E: Fn(Node) -> bool> Digraph for Sorter<'_, T, E> {
+    type Stop = Infallible;
+
+    fn targets(&mut self, node: Node) -> impl Iterator<Item = Option<Node>> {
+        (self.targets)(node).map(|target| (target < self.listed && !(self.is_end)(target)).then_some(target))
+    }
+
+    fn found(&mut self, Component { members, .. }: Component) -> Result<(), Infallible> {
+        let first = self.nodes.len() as Node;
+        self.nodes.extend(members.iter().rev());
+        if members.len() > 1 || (self.targets)(members[0]).any(|target| target == members[0]) {
+            self.cycles.push(first..self.nodes.len() as Node);
+        }
+        Ok(())
+    }
+}
+
+impl Condensation {
+    pub(super) fn new<I: Iterator<Item = Node>>(
+        count: usize,
+        is_end: impl Fn(Node) -> bool,
+        targets: impl Fn(Node) -> I,
+    ) -> Self {
+        let last = (0..count as Node).rfind(|&node| !is_end(node)).map_or(0, |node| node + 1);
+        let is_disorderly = |&node: &Node| is_end(node) || targets(node).any(|target| target <= node);
+        let listed = (0..last).rfind(is_disorderly).map_or(0, |node| node + 1);
+        let mut sorter = Sorter { targets: &targets, is_end: &is_end, listed, nodes: vec![], cycles: vec![] };
+        let mut components = Components::among(listed as usize);
+        for root in (0..listed).filter(|&node| !is_end(node)) {
+            let Ok(()) = components.search(root, &mut sorter);
+        }
+        drop(components);
+        let Sorter { mut nodes, cycles, .. } = sorter;
+        nodes.reverse();
+        let mut places = vec![END; listed as usize];
+        nodes.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
+        let total = nodes.len() as Node;
+        let cycles = cycles.into_iter().rev().map(|cycle| total - cycle.end..total - cycle.start).collect();
+        Self { nodes, places, tail: listed..last, cycles }
+    }
+
+    /// The number of places.
+    pub(super) fn len(&self) -> Node {
+        (self.nodes.len() + self.tail.len()) as Node
+    }
+
+    #[inline]
+    pub(super) fn node(&self, place: Node) -> Node {
+        let in_tail = || place - self.nodes.len() as Node + self.tail.start;
+        self.nodes.get(place as usize).copied().unwrap_or_else(in_tail)
+    }
+
+    #[inline]
+    pub(super) fn place(&self, node: Node) -> Node {
+        match self.places.get(node as usize) {
+            Some(&place) => place,
+            None if node < self.tail.end => node - self.tail.start + self.nodes.len() as Node,
+            None => END,
+        }
+    }
+
+    /// The places of the component with a cycle that holds `place`, if one does.
+    #[inline]
+    pub(super) fn cycle(&self, place: Node) -> Option<Range<Node>> {
+        let index = self.cycles.partition_point(|cycle| cycle.end <= place);
+        self.cycles.get(index).filter(|cycle| cycle.start <= place).cloned()
+    }
+}
