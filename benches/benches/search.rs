@@ -15,7 +15,10 @@ fn graphs(criterion: &mut Criterion) {
     for name in ["two-switch", "cheat-resistant", "fast"] {
         let family = family(name);
         criterion.bench_function(&format!("graph/{name}/115"), |bencher| {
-            bencher.iter(|| reduce::graph(&family, 115, Needs::of(Measure::Steps), Limits::DEFAULT, &Silent).expect("it fits"));
+            bencher.iter(|| {
+                reduce::graph(&family, 115, Needs::of(Measure::Steps), Limits::DEFAULT, &Silent)
+                    .expect("it fits")
+            });
         });
     }
 }

@@ -13,7 +13,9 @@ type Job = fn(&Family, usize, u64) -> Result<()>;
 const JOBS: [(&str, Job); 3] = [
     ("worst", |family, n, b| worst::steps(family, n, b, Limits::DEFAULT, &Silent).map(drop)),
     ("expect", |family, n, _| expect::steps(family, n, Scheduler::Uniform, None, &Silent).map(drop)),
-    ("sample", |family, n, _| sample::steps(family, n, &Plan { until: Until::Runs(2), ..Plan::default() }, &Silent).map(drop)),
+    ("sample", |family, n, _| {
+        sample::steps(family, n, &Plan { until: Until::Runs(2), ..Plan::default() }, &Silent).map(drop)
+    }),
 ];
 
 fn main() {

@@ -63,7 +63,8 @@ impl Catalog {
 
     /// What a sweep measures unless it is told: those over shared memory, if there are any.
     pub(crate) fn usual(&self) -> Vec<&Family> {
-        let mut usual: Vec<_> = self.families.iter().filter(|family| !self.extras.contains(&family.about.name)).collect();
+        let mut usual: Vec<_> =
+            self.families.iter().filter(|family| !self.extras.contains(&family.about.name)).collect();
         if usual.iter().any(|family| family.kind == Kind::SharedMemory) {
             usual.retain(|family| family.kind == Kind::SharedMemory);
         }

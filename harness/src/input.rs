@@ -60,13 +60,17 @@ pub(crate) fn comma_before_zeros(text: &str) -> Option<usize> {
 /// The scheduler of this name, in any letter case.
 pub(crate) fn scheduler(name: &str) -> Result<Scheduler, String> {
     let found = Scheduler::ALL.into_iter().find(|known| known.name().eq_ignore_ascii_case(name.trim()));
-    found.ok_or_else(|| format!("there is no scheduler `{name}`. {}", suggest(name, Scheduler::ALL.map(Scheduler::name))))
+    found.ok_or_else(|| {
+        format!("there is no scheduler `{name}`. {}", suggest(name, Scheduler::ALL.map(Scheduler::name)))
+    })
 }
 
 /// Reads a number of processes: `1000`, or `1e8` for a large population.
 pub(crate) fn size(text: &str) -> Result<usize, std::num::ParseIntError> {
     let power = text.split_once(['e', 'E']).and(text.parse::<f64>().ok());
-    power.filter(|size| size.fract() == 0.0 && (0.0..1e15).contains(size)).map_or_else(|| text.parse(), |size| Ok(size as usize))
+    power
+        .filter(|size| size.fract() == 0.0 && (0.0..1e15).contains(size))
+        .map_or_else(|| text.parse(), |size| Ok(size as usize))
 }
 
 /// Reads a precision: `1%` or `0.01`.

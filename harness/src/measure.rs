@@ -9,7 +9,13 @@ use crate::system::Facts;
 use crate::{Error, Family, Kind, Limits, Measure, Progress, Result, Silent};
 
 /// The numbered runs behind a sample, whose interval may use the bounds that need no search.
-pub(crate) fn sampler<'a>(family: &'a Family, n: usize, plan: &'a Plan, given: Given, limits: Limits) -> Result<Sampler<'a>> {
+pub(crate) fn sampler<'a>(
+    family: &'a Family,
+    n: usize,
+    plan: &'a Plan,
+    given: Given,
+    limits: Limits,
+) -> Result<Sampler<'a>> {
     let known = move || {
         let b = match plan.scheduler {
             Scheduler::RoundRobin => Some(n as u64),
@@ -19,7 +25,8 @@ pub(crate) fn sampler<'a>(family: &'a Family, n: usize, plan: &'a Plan, given: G
             Measure::Outcome(_) => Some(1),
             Measure::Steps if b.is_none() => None,
             measure => {
-                let worst = worst::most(family, n, b, measure, Limits { work: 0, ..quick(n, limits) }, &Silent);
+                let worst =
+                    worst::most(family, n, b, measure, Limits { work: 0, ..quick(n, limits) }, &Silent);
                 worst.ok().and_then(|found| found.worst.upper())
             }
         };
@@ -50,7 +57,10 @@ pub(crate) fn mean_within(
 
 /// The measure `rounds`, if a row of `measure` shows it beside its own: that of a synchronous network's messages.
 pub(crate) fn rounds_beside(facts: &Facts, measure: Measure) -> Option<Measure> {
-    facts.measure(Some("rounds")).ok().filter(|_| facts.kind == Kind::Network && facts.unit(measure) == "messages")
+    facts
+        .measure(Some("rounds"))
+        .ok()
+        .filter(|_| facts.kind == Kind::Network && facts.unit(measure) == "messages")
 }
 
 /// Whether `scheduler` counts moves unless it is told otherwise: with no b, it could wait for ever.

@@ -1,11 +1,11 @@
 //! `conclave check`.
 
 use super::{Context, Status};
-use crate::usage;
 use crate::figures::Verdict;
 use crate::rows::{Set, Table};
 use crate::schedule::Scheduler;
 use crate::study::{self, Claim, Judgement, Results};
+use crate::usage;
 use crate::{Result, input, row};
 use std::path::PathBuf;
 

@@ -1,12 +1,12 @@
 //! `conclave elect`.
 
 use super::{Context, Status};
-use crate::usage;
 use crate::network::Order;
 use crate::network::scenario::{Outcome, Playback, Scenario, Shape, Step};
 use crate::report::table::Format;
 use crate::report::{canvas, sequence_chart::SequenceChart};
 use crate::rows::Table;
+use crate::usage;
 use crate::{Result, output, row};
 use std::collections::HashMap;
 use std::io::{self, Write};

@@ -38,17 +38,21 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     path.map_or(Ok(()), |path| output::guard(path, output::WITNESS))?;
     let solve = |measure| {
         let question = Question { measure, ..subject.question };
-        let solution = expect::mean(&subject.family, subject.facts.n, question, context.limits, context.progress());
+        let solution =
+            expect::mean(&subject.family, subject.facts.n, question, context.limits, context.progress());
         solution.map_err(|error| context.keep_evidence(error, path))
     };
     let solution = solve(subject.question.measure)?;
     let exact = solution.expectation;
     let mut figures = row!["mean" => exact.map(|exact| exact.mean), "sd" => exact.and_then(|exact| exact.sd)];
     if subject.family.kind == Kind::Network {
-        let rounds = measure::rounds_beside(&subject.facts, subject.question.measure).map(solve).transpose()?;
-        figures.extend(row!["rounds" => rounds.and_then(|rounds| rounds.expectation).map(|rounds| rounds.mean)]);
+        let rounds =
+            measure::rounds_beside(&subject.facts, subject.question.measure).map(solve).transpose()?;
+        figures
+            .extend(row!["rounds" => rounds.and_then(|rounds| rounds.expectation).map(|rounds| rounds.mean)]);
     }
-    figures.extend(row!["lower" => exact.map(|exact| exact.lower), "upper" => exact.map(|exact| exact.upper)]);
+    figures
+        .extend(row!["lower" => exact.map(|exact| exact.lower), "upper" => exact.map(|exact| exact.upper)]);
     context.print(&Table::of([subject.row(figures)]))?;
     if exact.is_none() {
         context.note(&format!("the expected {} are unbounded.", subject.unit()));
@@ -58,7 +62,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
             solution.witness()?.save(path)?;
             context.note(&format!("`replay {}` shows a run under that scheduler.", path.display()));
         }
-        Some(path) => context.note(&format!("there is no fault to show, so {} was not written.", path.display())),
+        Some(path) => {
+            context.note(&format!("there is no fault to show, so {} was not written.", path.display()))
+        }
         None => {}
     }
     Ok(Status::Done)

@@ -63,7 +63,9 @@ impl Point {
         if family.kind != Kind::SharedMemory && (b.is_some() || scheduler != scheduler.without_turns()) {
             (b, scheduler) = (None, scheduler.without_turns());
             let (name, instead) = (facts.name, scheduler.name());
-            context.note(&format!("`{name}` has no shared memory and so no b. It is measured under `{instead}`."));
+            context.note(&format!(
+                "`{name}` has no shared memory and so no b. It is measured under `{instead}`."
+            ));
         }
         b.map_or(Ok(()), |b| check_bound(n, b))?;
         if b.take_if(|_| !scheduler.uses_bound()).is_some() {
@@ -71,7 +73,10 @@ impl Point {
         }
         let counts_moves = self.moves || measure::counts_moves(family.kind, scheduler, b);
         let measure = facts.measure(self.measure.as_deref().or(counts_moves.then_some("moves")))?;
-        if scheduler == Scheduler::Worst && family.kind == Kind::SharedMemory && (measure, b) == (Measure::Steps, None) {
+        if scheduler == Scheduler::Worst
+            && family.kind == Kind::SharedMemory
+            && (measure, b) == (Measure::Steps, None)
+        {
             return Err(usage!("a worst case needs a fairness bound. Add -b {n} or more, or --moves."));
         }
         Ok(Subject { family, facts, question: Question { scheduler, b, measure } })
@@ -97,7 +102,9 @@ impl Subject {
 /// Reads any scheduler but `worst`, which has its own command.
 pub(super) fn scheduler(name: &str) -> Result<Scheduler, String> {
     match input::scheduler(name)? {
-        Scheduler::Worst => Err("the longest run has its own command, `worst`. For the largest mean, use `adversary`".into()),
+        Scheduler::Worst => {
+            Err("the longest run has its own command, `worst`. For the largest mean, use `adversary`".into())
+        }
         scheduler => Ok(scheduler),
     }
 }

@@ -1,10 +1,10 @@
 //! `conclave replay`.
 
 use super::{Context, Status};
-use crate::usage;
 use crate::report::table::{Format, readable};
 use crate::report::{canvas, pager::Pager, space_time::SpaceTime};
 use crate::rows::{Listing, Set, Table};
+use crate::usage;
 use crate::witness::{Grid, Replay, Shows, Watcher, Witness, WitnessFile, replay_watched};
 use crate::{About, Error, Family, Result, Silent, analysis, output, row};
 use std::io::{self, Write};

@@ -90,9 +90,11 @@ fn parse_values(text: &str) -> Result<Values, String> {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let subject = args.point.resolve(args.scheduler, context)?;
-    let (family, n, Question { scheduler, b, measure }) = (&subject.family, subject.facts.n, subject.question);
+    let (family, n, Question { scheduler, b, measure }) =
+        (&subject.family, subject.facts.n, subject.question);
     let until = args.precision.map_or(Until::Runs(args.runs), Until::Precision);
-    let plan = Plan { scheduler, b, measure, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
+    let plan =
+        Plan { scheduler, b, measure, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
     let given = Given { intentions: args.intentions.clone(), switches: args.switches.clone() };
     let sampler = measure::sampler(family, n, &plan, given.clone(), context.limits)?;
     args.check_files()?;
@@ -106,18 +108,22 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         Ok::<_, Error>((family.kind == Kind::Network).then(|| ("rounds", rounds.unwrap_or(Value::Empty))))
     };
 
-    let (faulty, progress) = (|error| context.keep_evidence(error, args.witness.as_deref()), context.progress());
+    let (faulty, progress) =
+        (|error| context.keep_evidence(error, args.witness.as_deref()), context.progress());
     let mut is_short = false;
     let chosen = if let Some(number) = args.run {
         let run = sampler.run(number, progress).map_err(faulty)?;
-        let mut figures = row!["seed" => plan.seed, "run" => number, "length" => run.length, "capped" => run.capped];
+        let mut figures =
+            row!["seed" => plan.seed, "run" => number, "length" => run.length, "capped" => run.capped];
         figures.extend(rounds(1, &|sampler| Ok(sampler.run(number, progress)?.length.into()))?);
         context.print(&Table::of([subject.row(figures)]))?;
         run
     } else {
         let sample = collect(&sampler, args.raw.as_deref(), context).map_err(faulty)?;
         let mut figures = estimate_fields(&sample.estimate);
-        figures.extend(rounds(sample.estimate.runs, &|sampler| Ok(collect(sampler, None, context)?.estimate.mean.into()))?);
+        figures.extend(rounds(sample.estimate.runs, &|sampler| {
+            Ok(collect(sampler, None, context)?.estimate.mean.into())
+        })?);
         context.print(&Table::of([subject.row(figures)]))?;
         if sample.estimate.interval.is_none() && sample.estimate.runs > 1 {
             context.note(NO_INTERVAL);
@@ -156,7 +162,8 @@ impl Args {
     }
 
     fn histogram<'a>(&self, subject: &Subject, sample: &'a Sample, context: &Context) -> Histogram<'a> {
-        let (family, n, question, progress) = (&subject.family, subject.facts.n, subject.question, context.progress());
+        let (family, n, question, progress) =
+            (&subject.family, subject.facts.n, subject.question, context.progress());
         let limits = Limits { work: Limits::SWEEP.work, ..context.limits };
         let missing = |what: &str, why: &Error| {
             let why = match why {
@@ -168,12 +175,19 @@ impl Args {
         let exact = if self.intentions.is_some() || self.switches.is_some() {
             Err(usage!("it is known only for random starts."))
         } else {
-            expect::mean(family, n, question, measure::quick(n, limits), progress).map(|solution| solution.expectation)
+            expect::mean(family, n, question, measure::quick(n, limits), progress)
+                .map(|solution| solution.expectation)
         };
-        let worst = question.b.map(|b| worst::most(family, n, Some(b), question.measure, limits, progress).map(|found| found.worst));
+        let worst = question.b.map(|b| {
+            worst::most(family, n, Some(b), question.measure, limits, progress).map(|found| found.worst)
+        });
         let bound = question.b.map_or(String::new(), |b| format!(", b = {b}"));
         Histogram {
-            title: format!("{}, n = {n}{bound}, {}", Set::of(&family.setting).after(family.about.name), question.scheduler.name()),
+            title: format!(
+                "{}, n = {n}{bound}, {}",
+                Set::of(&family.setting).after(family.about.name),
+                question.scheduler.name()
+            ),
             unit: subject.unit(),
             lengths: &sample.lengths,
             estimate: sample.estimate,

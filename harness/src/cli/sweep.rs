@@ -56,7 +56,8 @@ fn parse_time(text: &str) -> Result<Duration, &'static str> {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let (catalog, progress) = (&context.catalog, context.progress());
     let file = args.study.map(|path| Overrides::read(&path, catalog)).transpose()?.unwrap_or_default();
-    let plan = Plan::new(&args.flags.study(file, catalog)?, catalog)?.within(context.limits, context.is_confined);
+    let plan =
+        Plan::new(&args.flags.study(file, catalog)?, catalog)?.within(context.limits, context.is_confined);
     let folder = Folder::open(&args.out, progress)?;
     let options = Options { shard: args.shard, replace: args.replace, time_limit: args.time_limit };
     let (results, given_up) = study::sweep(plan, options, folder, catalog, progress)?;

@@ -32,8 +32,7 @@ pub(super) struct Args {
 
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let b = Bound::at(args.b.as_ref(), args.n)?.unwrap_or(args.n as u64);
-    let table =
-        Table1::measure(args.n, b, context.limits_with(args.effort), context.progress())?;
+    let table = Table1::measure(args.n, b, context.limits_with(args.effort), context.progress())?;
     let is_for_programs = matches!(context.format, Format::Csv | Format::Json);
     let parts = if is_for_programs { vec![table.whole()] } else { table.parts().into() };
     for (index, part) in parts.iter().enumerate() {

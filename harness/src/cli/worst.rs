@@ -41,14 +41,17 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let finding = finding.map_err(|error| context.keep_evidence(error, path))?;
     print(context, &subject, finding.worst)?;
     if let Some(path) = path {
-        save(&finding, &subject.family, path, context).map_err(|error| context.keep_evidence(error, Some(path)))?;
+        save(&finding, &subject.family, path, context)
+            .map_err(|error| context.keep_evidence(error, Some(path)))?;
     }
     match (&finding.limit, finding.worst) {
         (Some(limit), _) => {
             context.note(&format!("{limit} `lower` is the longest run found without the graph."));
             return Ok(Status::Undecided);
         }
-        (_, Worst::Bracket { .. }) => context.note("this is a bracket. More --effort and --memory may narrow it."),
+        (_, Worst::Bracket { .. }) => {
+            context.note("this is a bracket. More --effort and --memory may narrow it.")
+        }
         _ => {}
     }
     Ok(Status::Done)

@@ -3,9 +3,9 @@
 use super::chance::{Chance, every_way};
 use super::simulator::{Order, Simulator};
 use super::{Network, Traffic, misbehaved, rounds};
-use crate::usage;
 use crate::figures::{Expectation, Worst};
 use crate::schedule::Random;
+use crate::usage;
 use crate::{Error, Result};
 use conclave_protocols::messages::{MessageProtocol, Node};
 use rand::SeedableRng;

@@ -3,8 +3,8 @@
 use super::chance::every_way;
 use super::election::hold;
 use super::simulator::{Order, Simulator};
-use crate::usage;
 use crate::schedule::Random;
+use crate::usage;
 use crate::{Error, Result};
 use conclave_protocols::messages::banker::{self, Claim};
 use conclave_protocols::messages::{MessageProtocol, Node, commission};

@@ -171,9 +171,11 @@ impl SpaceTime {
             }
             let spans = spans(grid.columns.iter().map(|column| column.cells[lane]));
             // Moves come last and are never thinner than three pixels, so that none is hidden.
-            for (cell, colour, radius, least) in
-                [(Cell::Idle, IDLE, side / 6 + 1, 1), (Cell::Moved, MOVE, side / 3 + 1, 3), (Cell::Chance, CHANCE, side / 3 + 1, 3)]
-            {
+            for (cell, colour, radius, least) in [
+                (Cell::Idle, IDLE, side / 6 + 1, 1),
+                (Cell::Moved, MOVE, side / 3 + 1, 3),
+                (Cell::Chance, CHANCE, side / 3 + 1, 3),
+            ] {
                 for (_, span) in spans.iter().filter(|(kind, _)| *kind == cell) {
                     if side >= DOT_CELL {
                         let dot =
@@ -218,7 +220,8 @@ impl SpaceTime {
         let (mut x, limit) = (LEFT, self.width.max(PLOT_WIDTH / 2));
         let has_chance = grid.columns.iter().any(|column| column.cells.contains(&Cell::Chance));
         let chance = has_chance.then(|| ("coin or choice".into(), CHANCE));
-        for (name, colour) in [("move".into(), MOVE), ("idle visit".into(), IDLE)].into_iter().chain(chance).chain(colours)
+        for (name, colour) in
+            [("move".into(), MOVE), ("idle visit".into(), IDLE)].into_iter().chain(chance).chain(colours)
         {
             let length = 16 + width(&name, TEXT);
             if x + length + MARGIN > limit {

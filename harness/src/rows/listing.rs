@@ -77,7 +77,9 @@ impl Watcher for Listing<'_> {
                 moved.into(),
                 self.switches.as_str().into(),
                 change.into(),
-                Some(picks.iter().map(in_words).collect::<Vec<_>>().join(", ")).filter(|_| !picks.is_empty()).into(),
+                Some(picks.iter().map(in_words).collect::<Vec<_>>().join(", "))
+                    .filter(|_| !picks.is_empty())
+                    .into(),
             ]);
         }
     }

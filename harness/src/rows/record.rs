@@ -105,7 +105,13 @@ impl fmt::Display for Point {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let bound = self.b.map_or(String::new(), |b| format!(", b = {b}"));
         let unit = if self.unit == usual_unit(self.b) { String::new() } else { format!(", {}", self.unit) };
-        write!(out, "{} at n = {}{bound} ({}{unit})", self.set.after(&self.protocol), self.n, self.scheduler.name())
+        write!(
+            out,
+            "{} at n = {}{bound} ({}{unit})",
+            self.set.after(&self.protocol),
+            self.n,
+            self.scheduler.name()
+        )
     }
 }
 
@@ -116,7 +122,14 @@ fn usual_unit(b: Option<u64>) -> &'static str {
 impl Record {
     /// A row with no figures yet. It counts steps if there is a `b`, and messages otherwise.
     pub fn new(protocol: &str, n: usize, b: Option<u64>, scheduler: Scheduler) -> Self {
-        Self::at(Point { protocol: protocol.into(), set: Set::default(), n, b, scheduler, unit: usual_unit(b).into() })
+        Self::at(Point {
+            protocol: protocol.into(),
+            set: Set::default(),
+            n,
+            b,
+            scheduler,
+            unit: usual_unit(b).into(),
+        })
     }
 
     /// A row about `point` with no figures yet.

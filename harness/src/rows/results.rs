@@ -41,7 +41,8 @@ impl Record {
         let (sample, exact) = (self.estimate, self.expectation.filter(|exact| exact.mean.is_finite()));
         // With no sample, the exact mean fills the columns that `expect` prints.
         let optimum = exact.filter(|_| self.scheduler.is_optimal());
-        let (bounds, own_bounds) = (exact.and_then(|exact| exact.bounds), optimum.and_then(|exact| exact.bounds));
+        let (bounds, own_bounds) =
+            (exact.and_then(|exact| exact.bounds), optimum.and_then(|exact| exact.bounds));
         let interval = sample.and_then(|sample| sample.interval);
         row![
             "protocol" => self.protocol.as_str(),
@@ -93,7 +94,10 @@ impl Record {
         let scheduler = crate::input::scheduler(&name)?;
         let n = needed("n", row.count("n"))? as usize;
         let mut record = Self::new(&row.word("protocol")?, n, row.count("b")?, scheduler);
-        record.unit = needed("unit", row.word("unit").map(|unit| Some(unit.to_lowercase()).filter(|unit| !unit.is_empty())))?;
+        record.unit = needed(
+            "unit",
+            row.word("unit").map(|unit| Some(unit.to_lowercase()).filter(|unit| !unit.is_empty())),
+        )?;
         record.set = row.optional_word("set").parse().map_err(|why| format!("`set`: {why}"))?;
         record.switches = row.count("switches")?;
         record.formula = row.number("formula")?;
@@ -102,7 +106,8 @@ impl Record {
         // No verdict depends on it, so a user may well have removed it.
         record.fingerprint = row.optional_word("fingerprint").to_lowercase();
         if let Some(mean) = row.number("exact_mean")? {
-            let end = |column| if row.optional_word(column).is_empty() { Ok(None) } else { row.number(column) };
+            let end =
+                |column| if row.optional_word(column).is_empty() { Ok(None) } else { row.number(column) };
             let (sd, bounds) = (row.number("exact_sd")?, end("exact_lower")?.zip(end("exact_upper")?));
             record.expectation = Some(Mean { mean, sd, bounds, rounds: row.number("exact_rounds")? });
         }
@@ -115,7 +120,9 @@ impl Record {
                     Some(Worst::between(needed("lower", row.count("lower"))?, row.count("upper")?));
             }
             ("unbounded", _) if scheduler.is_optimal() => record.expectation = Some(Mean::UNBOUNDED),
-            ("expected", _) if scheduler.is_optimal() => needed("exact_mean", Ok(record.expectation)).map(drop)?,
+            ("expected", _) if scheduler.is_optimal() => {
+                needed("exact_mean", Ok(record.expectation)).map(drop)?
+            }
             ("estimate", _) if scheduler != Scheduler::Worst && !scheduler.is_optimal() => {
                 (record.estimate, record.rounds) = (Some(estimate(row)?), row.number("rounds")?);
             }

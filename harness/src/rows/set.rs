@@ -62,14 +62,19 @@ impl FromStr for Set {
             let (name, value) = word.split_once('=').filter(|(name, _)| !name.is_empty())?;
             Some((name.to_owned(), parameter_value(value)?))
         };
-        let pairs = tight.split([' ', ',', ';']).filter(|word| !word.is_empty()).map(pair).collect::<Option<_>>();
-        pairs.map(Self).ok_or_else(|| "write a name and one number, such as k=4. Only `sweep` takes a grid".into())
+        let pairs =
+            tight.split([' ', ',', ';']).filter(|word| !word.is_empty()).map(pair).collect::<Option<_>>();
+        pairs
+            .map(Self)
+            .ok_or_else(|| "write a name and one number, such as k=4. Only `sweep` takes a grid".into())
     }
 }
 
 impl fmt::Display for Set {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(&self.values().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" "))
+        out.write_str(
+            &self.values().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" "),
+        )
     }
 }
 

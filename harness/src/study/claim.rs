@@ -126,7 +126,9 @@ impl Claim {
             Some(Verdict::Open) => row.failure.is_some() && row.b.is_some() && row.switches.is_none(),
             verdict => verdict != Some(Verdict::Violated),
         });
-        rows.retain(|row| self.units.is_empty() || self.units.iter().any(|unit| unit.eq_ignore_ascii_case(&row.unit)));
+        rows.retain(|row| {
+            self.units.is_empty() || self.units.iter().any(|unit| unit.eq_ignore_ascii_case(&row.unit))
+        });
         rows.sort_by(|x, y| (place(x), x.scheduler).cmp(&(place(y), y.scheduler)));
 
         let is_sampled = self.draws_on([Source::Sample, Source::Expectation]);
@@ -289,7 +291,10 @@ pub(super) fn repeat(point: &Point, settings: &str) -> String {
     words.extend(b.filter(|_| scheduler.uses_bound()).map(|b| format!("-b {b}")));
     words.extend((command != "worst").then(|| format!("--scheduler {}", scheduler.name())));
     words.extend(set.values().map(|(name, value)| format!("--set {}", quoted(&format!("{name}={value}")))));
-    words.extend((unit != if b.is_some() { "steps" } else { "messages" }).then(|| format!("--measure {}", quoted(unit))));
+    words.extend(
+        (unit != if b.is_some() { "steps" } else { "messages" })
+            .then(|| format!("--measure {}", quoted(unit))),
+    );
     words.extend((command != "expect").then(|| as_flags(settings)));
     words.join(" ") + " --witness run.witness"
 }

@@ -1,11 +1,11 @@
 //! Growth fits: the power of n, or of b, that best matches a series. A fit is evidence, not proof.
 
 use super::task::claimed;
+use crate::Formula;
 use crate::figures::Worst;
 use crate::rows::{Record, Table, Value};
 use crate::schedule::Scheduler;
 use crate::{Catalog, Family, row};
-use crate::Formula;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Points whose logarithms miss their lines by less than this, squared and summed, lie on them.
@@ -151,7 +151,13 @@ fn datum(record: &Record) -> Option<Datum> {
         _ => return None,
     };
     let is_exact = low == high && (record.worst.is_some() || record.expectation.is_some());
-    (low > 0.0 && high.is_finite()).then_some(Datum { n: record.n, b: record.b.unwrap_or(0), low, high, is_exact })
+    (low > 0.0 && high.is_finite()).then_some(Datum {
+        n: record.n,
+        b: record.b.unwrap_or(0),
+        low,
+        high,
+        is_exact,
+    })
 }
 
 /// A row for each protocol, set, unit, scheduler and variable that has enough points. `records` are in order.
@@ -159,14 +165,23 @@ pub(super) fn fits(records: &[Record], catalog: &Catalog) -> Table {
     let mut rows = Vec::new();
     for version in records.chunk_by(|x, y| (&x.protocol, &x.set) == (&y.protocol, &y.set)) {
         let family = catalog.find(&version[0].protocol).ok();
-        for (unit, scheduler) in version.iter().map(|row| (&row.unit, row.scheduler)).collect::<BTreeSet<_>>() {
-            let own: Vec<_> = version.iter().filter(|row| (&row.unit, row.scheduler) == (unit, scheduler)).collect();
+        for (unit, scheduler) in version.iter().map(|row| (&row.unit, row.scheduler)).collect::<BTreeSet<_>>()
+        {
+            let own: Vec<_> =
+                version.iter().filter(|row| (&row.unit, row.scheduler) == (unit, scheduler)).collect();
             // A paper's claims are about its protocol's usual measure.
             let is_usual = |family: &&Family| {
-                let usual = family.at(own[0].n).ok().and_then(|at| Some(at.facts().unit(at.facts().measure(None).ok()?)));
+                let usual = family
+                    .at(own[0].n)
+                    .ok()
+                    .and_then(|at| Some(at.facts().unit(at.facts().measure(None).ok()?)));
                 usual == Some(unit)
             };
-            rows.extend(series(&own, scheduler, family.filter(is_usual).and_then(|family| family.about.claims.growth)));
+            rows.extend(series(
+                &own,
+                scheduler,
+                family.filter(is_usual).and_then(|family| family.about.claims.growth),
+            ));
         }
     }
     Table::of(rows)
@@ -178,8 +193,7 @@ fn series(
     growth: Option<(&'static str, Formula)>,
 ) -> Vec<Vec<(&'static str, Value)>> {
     let has_bound = records[0].b.is_some();
-    let mut data: Vec<Datum> =
-        records.iter().copied().filter_map(datum).collect();
+    let mut data: Vec<Datum> = records.iter().copied().filter_map(datum).collect();
     let choices: &[&[Path]] = if has_bound && scheduler.uses_bound() {
         &[&ALONG_N, &ALONG_B]
     } else {
@@ -232,7 +246,7 @@ mod tests {
             ..Record::new("p", n as usize, Some(b), Scheduler::Worst)
         };
         let records: Vec<Record> = points.map(record).collect();
-        let rows = series(&records, Scheduler::Worst, Some(("O(bn)", |n, b| b * n)));
+        let rows = series(&Vec::from_iter(&records), Scheduler::Worst, Some(("O(bn)", |n, b| b * n)));
         rows.iter().map(|row| [7, 8, 9, 11].map(|column| row[column].1.clone()).into()).collect()
     }
 

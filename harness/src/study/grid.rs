@@ -1,8 +1,8 @@
 //! Grids of n and b, such as `2..128:x2` and `n,2n..4n:n`.
 
 use super::formula::{self, Fault, Term};
-use crate::usage;
 use crate::input;
+use crate::usage;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 

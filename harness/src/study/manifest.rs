@@ -3,9 +3,9 @@
 use super::outline::Outline;
 use super::results::Results;
 use super::shard::Shard;
-use crate::usage;
 use crate::report::study::Section;
 use crate::rows::{Table, Value};
+use crate::usage;
 use crate::{Result, input, output};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};

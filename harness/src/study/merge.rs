@@ -7,9 +7,9 @@ use super::results::Results;
 use super::reuse::intersection;
 use super::source::{self, difference};
 use super::store::{self, Rows};
-use crate::usage;
 use crate::rows::{Point, Record};
 use crate::schedule::Scheduler;
+use crate::usage;
 use crate::{Catalog, Progress, Result};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -45,7 +45,10 @@ impl<'a> Request<'a> {
             match found.get(point) {
                 None => missing.push(point.clone()),
                 // A worst case is true at any effort, and `--replace` may not have reached a folder's own row.
-                Some((_, place)) if point.scheduler == Scheduler::Worst || point.scheduler.is_optimal() || self.paths.contains(place) => {}
+                Some((_, place))
+                    if point.scheduler == Scheduler::Worst
+                        || point.scheduler.is_optimal()
+                        || self.paths.contains(place) => {}
                 Some((record, _)) if studies.iter().any(|study| settings(study) == record.settings) => {}
                 Some((record, place)) => {
                     return Err(usage!(
@@ -158,7 +161,14 @@ fn add<'a>(found: &mut Found<'a>, records: impl IntoIterator<Item = Record>, pat
 fn check_behaviour(found: &Found) -> Result<()> {
     let mut seen = BTreeMap::new();
     for (point, (record, path)) in found {
-        let key = (&point.protocol, &point.set, &point.unit, point.n, point.scheduler, record.fingerprint.chars().next());
+        let key = (
+            &point.protocol,
+            &point.set,
+            &point.unit,
+            point.n,
+            point.scheduler,
+            record.fingerprint.chars().next(),
+        );
         let (fingerprint, place) = *seen.entry(key).or_insert((&record.fingerprint, path));
         // Within one folder they differ only until `--replace` has finished.
         if *fingerprint != record.fingerprint && place != path {

@@ -1,10 +1,10 @@
 //! The points that a study asks for.
 
 use super::grid::{Grid, MAX_ROWS};
-use crate::{Kind, Result};
-use crate::usage;
 use crate::rows::{Point, Set};
 use crate::schedule::{MAX_BOUND, Scheduler};
+use crate::usage;
+use crate::{Kind, Result};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -44,7 +44,11 @@ pub(super) struct Points {
 
 impl Outline {
     pub(super) fn settings(&self, scheduler: Scheduler) -> &str {
-        if scheduler == Scheduler::Worst || scheduler.is_optimal() { &self.worst_settings } else { &self.sample_settings }
+        if scheduler == Scheduler::Worst || scheduler.is_optimal() {
+            &self.worst_settings
+        } else {
+            &self.sample_settings
+        }
     }
 
     pub(super) fn seed(&self) -> Option<u64> {
@@ -56,7 +60,8 @@ impl Outline {
             self.schedulers.iter().map(|name| crate::input::scheduler(name).map_err(|why| usage!("{why}")));
         let schedulers = schedulers.collect::<Result<BTreeSet<_>>>()?;
         let sizes = self.sizes()?;
-        let shared = self.shared_memory_protocols.iter().map(|protocol| self.series(protocol, true, &schedulers));
+        let shared =
+            self.shared_memory_protocols.iter().map(|protocol| self.series(protocol, true, &schedulers));
         let others = self.message_protocols.iter().map(|protocol| self.series(protocol, false, &schedulers));
         let series = shared.chain(others).collect::<Result<Vec<_>>>()?.concat();
         let bounded = series.iter().filter(|point| point.b.is_some()).count();
@@ -67,7 +72,9 @@ impl Outline {
         let mut wanted = Vec::new();
         for point in series {
             let (places, set) = (if point.b.is_some() { &pairs } else { &alone }, point.set.to_string());
-            let is_taken = |&&(n, _): &&_| self.refused.is_empty() || !self.refused.contains(&(point.protocol.clone(), set.clone(), n));
+            let is_taken = |&&(n, _): &&_| {
+                self.refused.is_empty() || !self.refused.contains(&(point.protocol.clone(), set.clone(), n))
+            };
             wanted.extend(places.iter().filter(is_taken).map(|&(n, b)| Point { n, b, ..point.clone() }));
         }
         wanted.sort();
@@ -75,7 +82,12 @@ impl Outline {
     }
 
     /// A point for each set, scheduler and unit of `protocol`. It has no n yet, and a b of 0 if it needs one.
-    fn series(&self, protocol: &str, is_shared: bool, schedulers: &BTreeSet<Scheduler>) -> Result<Vec<Point>> {
+    fn series(
+        &self,
+        protocol: &str,
+        is_shared: bool,
+        schedulers: &BTreeSet<Scheduler>,
+    ) -> Result<Vec<Point>> {
         let mut ways = BTreeSet::new();
         for &scheduler in schedulers {
             let usual = match is_shared {
@@ -92,13 +104,17 @@ impl Outline {
         };
         // A scheduler that ignores b gets a row for each b that others have, to stand beside theirs.
         let has_bound = |way: &(Scheduler, String)| {
-            is_shared && (!self.spares_bound || needs_bound(way) || (!way.0.uses_bound() && ways.iter().any(needs_bound)))
+            is_shared
+                && (!self.spares_bound
+                    || needs_bound(way)
+                    || (!way.0.uses_bound() && ways.iter().any(needs_bound)))
         };
         let mut series = Vec::new();
         for set in self.sets.get(protocol).map_or(&[String::new()][..], Vec::as_slice) {
             let set: Set = set.parse().map_err(|why| usage!("`{set}`: {why}."))?;
             series.extend(ways.iter().map(|way| {
-                let (protocol, b, (scheduler, unit)) = (protocol.into(), has_bound(way).then_some(0), way.clone());
+                let (protocol, b, (scheduler, unit)) =
+                    (protocol.into(), has_bound(way).then_some(0), way.clone());
                 Point { protocol, set: set.clone(), n: 0, b, scheduler, unit }
             }));
         }
@@ -116,7 +132,8 @@ impl Outline {
     }
 
     pub(super) fn sizes(&self) -> Result<Vec<usize>> {
-        let values = Grid::parse(&self.n, &[]).and_then(|grid| grid.values(None, 2..=Kind::Population.max_processes()));
+        let values = Grid::parse(&self.n, &[])
+            .and_then(|grid| grid.values(None, 2..=Kind::Population.max_processes()));
         let values = values.map_err(|why| usage!("-n: {why}"))?;
         if values.left_out > 0 {
             return Err(usage!("-n {} goes below 2: a protocol needs two processes. Use 2 or more.", self.n));

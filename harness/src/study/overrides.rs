@@ -2,8 +2,8 @@
 
 use super::{Study, plan};
 use crate::analysis::sample::Until;
-use crate::schedule::Scheduler;
 use crate::reduce::{self, Needs};
+use crate::schedule::Scheduler;
 use crate::{Catalog, Error, Family, Kind, Limits, Measure, Result, Silent};
 
 /// The largest n in the default grid of a protocol whose states multiply fast.
@@ -87,7 +87,8 @@ impl Overrides {
 
 fn multiplies_fast(family: &Family) -> bool {
     let (needs, limits) = (Needs::of(Measure::Steps), Limits { states: 20_000, ..Limits::SWEEP });
-    family.kind == Kind::SharedMemory && matches!(reduce::graph(family, SMALL + 1, needs, limits, &Silent), Err(Error::Limit(_)))
+    family.kind == Kind::SharedMemory
+        && matches!(reduce::graph(family, SMALL + 1, needs, limits, &Silent), Err(Error::Limit(_)))
 }
 
 fn effort_help() -> String {

@@ -35,7 +35,8 @@ impl Plan {
     /// Refuses whatever is wrong with `study`, measuring nothing.
     pub(crate) fn new(study: &Study, catalog: &Catalog) -> Result<Self> {
         let families = families(&study.protocols, catalog)?;
-        let mut study = Study { protocols: families.keys().map(|&name| name.into()).collect(), ..study.clone() };
+        let mut study =
+            Study { protocols: families.keys().map(|&name| name.into()).collect(), ..study.clone() };
         study.schedulers.sort();
         study.schedulers.dedup();
         if study.schedulers.is_empty() {
@@ -70,7 +71,15 @@ impl Plan {
         let (versions, refusal) = versions(&study, &families, &mut outline)?;
         let points = outline.points()?;
         let limits = Limits { work: study.effort.saturating_mul(1_000_000), ..Limits::SWEEP };
-        Ok(Self { tasks: tasks(&points, &versions), study, outline, points, refusal, limits, is_confined: false })
+        Ok(Self {
+            tasks: tasks(&points, &versions),
+            study,
+            outline,
+            points,
+            refusal,
+            limits,
+            is_confined: false,
+        })
     }
 
     /// The same plan within the user's limits on memory and states.
@@ -90,7 +99,11 @@ impl Plan {
 }
 
 /// Completes `outline` with the protocols' sets and units, and with the sizes that they refuse.
-fn versions(study: &Study, families: &BTreeMap<&str, &Family>, outline: &mut Outline) -> Result<(Versions, Option<String>)> {
+fn versions(
+    study: &Study,
+    families: &BTreeMap<&str, &Family>,
+    outline: &mut Outline,
+) -> Result<(Versions, Option<String>)> {
     let (grids, sizes) = (variants::grids(&study.sets)?, outline.sizes()?);
     let (mut versions, mut refusal) = (Versions::new(), None);
     for (name, values) in &grids {
@@ -115,7 +128,8 @@ fn versions(study: &Study, families: &BTreeMap<&str, &Family>, outline: &mut Out
             refusal = refusal.or(refused.first().map(|first| first.1.clone()));
             outline.refused.extend(refused.iter().map(|&(n, _)| (name.into(), set.to_string(), n)));
             let units = facts.as_ref().map(|facts| variants::units(facts, &study.measures)).transpose()?;
-            let is_implied = |units: &Vec<&str>| study.measures.is_empty() && ["steps", "messages"].contains(&units[0]);
+            let is_implied =
+                |units: &Vec<&str>| study.measures.is_empty() && ["steps", "messages"].contains(&units[0]);
             if let Some(units) = units.filter(|units| !is_implied(units)) {
                 outline.units.insert(name.into(), units.iter().map(|unit| unit.to_lowercase()).collect());
             }
@@ -137,13 +151,27 @@ fn tasks(points: &Points, versions: &Versions) -> Vec<Task> {
     let mut tasks = BTreeMap::new();
     for point in &points.wanted {
         let (n, scheduler) = (point.n, point.scheduler);
-        let key = (&point.protocol, &point.set, n, scheduler, &point.unit, point.b.filter(|_| scheduler.uses_bound()));
+        let key = (
+            &point.protocol,
+            &point.set,
+            n,
+            scheduler,
+            &point.unit,
+            point.b.filter(|_| scheduler.uses_bound()),
+        );
         let task = || {
             let (family, facts) = &versions[&(point.protocol.clone(), point.set.clone())];
             let named = |name| facts.as_ref().and_then(|facts| Some(facts.unit(facts.measure(name).ok()?)));
             // A protocol that cannot be made gets a row that says why, under the unit asked for.
             let unit = named(Some(&point.unit)).unwrap_or_else(|| point.unit.clone().leak());
-            Task { family: family.clone(), n, scheduler, unit, is_usual: named(None) == Some(unit), bounds: Vec::new() }
+            Task {
+                family: family.clone(),
+                n,
+                scheduler,
+                unit,
+                is_usual: named(None) == Some(unit),
+                bounds: Vec::new(),
+            }
         };
         tasks.entry(key).or_insert_with(task).bounds.push(point.b);
     }

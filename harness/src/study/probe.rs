@@ -18,7 +18,14 @@ const SMALL_SIZES: [usize; 2] = [2, 3];
 const SMALL_WORK: u64 = 20_000;
 
 /// Adds the graph to `digest`, and says whether that is the whole of it.
-fn digest_graph(family: &Family, n: usize, mut reductions: Reductions, limits: Limits, digest: &mut Hasher, progress: &dyn Progress) -> Result<bool> {
+fn digest_graph(
+    family: &Family,
+    n: usize,
+    mut reductions: Reductions,
+    limits: Limits,
+    digest: &mut Hasher,
+    progress: &dyn Progress,
+) -> Result<bool> {
     let Ok(protocol) = family.at(n) else { return Ok(true) };
     loop {
         let (graph, stop) = Explorer::new(protocol.as_ref(), reductions, limits, progress).explore(u64::MAX);
@@ -28,14 +35,22 @@ fn digest_graph(family: &Family, n: usize, mut reductions: Reductions, limits: L
         match stop.map(|stop| stop.0) {
             Some(Stop::Failed(Error::Interrupted, _)) => return Err(Error::Interrupted),
             Some(Stop::Inputs) if reductions.lazy_inputs => reductions.lazy_inputs = false,
-            Some(Stop::Payloads) if reductions.payloads != Payloads::Kept => reductions = reductions.keeping_more(),
+            Some(Stop::Payloads) if reductions.payloads != Payloads::Kept => {
+                reductions = reductions.keeping_more()
+            }
             stop => return Ok(stop.is_none() && !hides),
         }
     }
 }
 
 /// A digest of the graph at `n`, as far as it fits in a limit that does not depend on the user's.
-fn fingerprint(family: &Family, n: usize, measure: Measure, limits: Limits, progress: &dyn Progress) -> Result<String> {
+fn fingerprint(
+    family: &Family,
+    n: usize,
+    measure: Measure,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<String> {
     let (mut digest, erased) = (Hasher::new(), Needs::of(measure).reductions);
     for size in SMALL_SIZES {
         let real = Reductions { payloads: Payloads::Unchosen, ..erased };

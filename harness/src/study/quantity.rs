@@ -121,5 +121,8 @@ fn mean(row: &Record) -> Option<Span> {
         _ => return exact,
     };
     let (low, high) = (Number::from(low), sampled(row, high.into())?.high);
-    Some(Span { low: exact.map_or(low, |exact| low.min(exact.low)), high: exact.map_or(high, |exact| high.max(exact.high)) })
+    Some(Span {
+        low: exact.map_or(low, |exact| low.min(exact.low)),
+        high: exact.map_or(high, |exact| high.max(exact.high)),
+    })
 }

@@ -47,7 +47,8 @@ impl Wanted<'_> {
         let is_open = matches!(row.worst, Some(Worst::Bracket { .. }))
             || matches!(row.failure, Some(Failure::Limit(_)));
         let is_renewed = is_older && self.replace;
-        let is_doubted = !self.is_built_in && (is_older || (self.replace && self.fingerprint.ends_with(PARTIAL)));
+        let is_doubted =
+            !self.is_built_in && (is_older || (self.replace && self.fingerprint.ends_with(PARTIAL)));
         if is_doubted || (is_renewed && !is_worst) {
             Standing::Unvouched
         } else if is_worst && is_open && (is_renewed || effort(&row.settings) < effort(self.settings)) {

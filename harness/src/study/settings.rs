@@ -1,7 +1,7 @@
 //! What a study measures.
 
-use crate::analysis::sample::{self, Until};
 use crate::Limits;
+use crate::analysis::sample::{self, Until};
 use crate::schedule::Scheduler;
 
 const USUAL_BOUNDS: &str = "n..4n:n";
@@ -63,7 +63,8 @@ impl Study {
 
     /// Whether rows that can do without a b have none.
     pub(super) fn spares_bound(&self) -> bool {
-        self.b.is_empty() && (!self.measures.is_empty() || self.schedulers.iter().any(|scheduler| scheduler.is_optimal()))
+        self.b.is_empty()
+            && (!self.measures.is_empty() || self.schedulers.iter().any(|scheduler| scheduler.is_optimal()))
     }
 
     fn stopping_rule(&self) -> (&'static str, String) {

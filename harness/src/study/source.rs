@@ -3,10 +3,10 @@
 use super::folder::{LOCK, results_file};
 use super::manifest::Manifest;
 use super::store;
-use crate::usage;
 use crate::report::table::csv_field;
 use crate::rows::{Point, Record, Value, read_records};
 use crate::schedule::Scheduler;
+use crate::usage;
 use crate::{Progress, Result, input};
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -82,7 +82,10 @@ fn shown_rows(file: &Path) -> Result<Vec<Record>> {
 
 /// The first column in which two rows differ, and both cells. Other settings would explain the rest.
 pub(super) fn difference(first: &Record, second: &Record) -> Option<(&'static str, String, String)> {
-    if first.scheduler != Scheduler::Worst && !first.scheduler.is_optimal() && first.settings != second.settings {
+    if first.scheduler != Scheduler::Worst
+        && !first.scheduler.is_optimal()
+        && first.settings != second.settings
+    {
         return Some(("settings", first.settings.clone(), second.settings.clone()));
     }
     let differs = |first: &Value, second: &Value| match (first, second) {

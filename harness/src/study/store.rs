@@ -3,9 +3,9 @@
 //! After a line that gives the format, it is `results.csv` with a checksum before each row. Rows are
 //! only appended, or the file replaced whole, so whatever stops a sweep spoils at most the last row.
 
-use crate::usage;
 use crate::report::table::csv_field;
 use crate::rows::{Point, Record, read_records};
+use crate::usage;
 use crate::{Error, Progress, Result, input, output};
 use std::collections::BTreeMap;
 use std::fs::File;

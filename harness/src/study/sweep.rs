@@ -11,8 +11,8 @@ use super::settings::Study;
 use super::shard::Shard;
 use super::task::Task;
 use super::work::{expected_work, warning};
-use crate::usage;
 use crate::rows::{Point, Record};
+use crate::usage;
 use crate::{About, Catalog, Limits, Progress, Result};
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -31,7 +31,8 @@ impl Study {
     /// Measures every point afresh, and stores nothing. A point that fails has a row that says why.
     pub fn measure(&self, catalog: &Catalog, progress: &dyn Progress) -> Result<Vec<Record>> {
         let plan = Plan::new(self, catalog)?;
-        let jobs = jobs(plan.tasks.iter().zip(expected_work(&plan.tasks, &plan.study)), plan.limits, progress)?;
+        let jobs =
+            jobs(plan.tasks.iter().zip(expected_work(&plan.tasks, &plan.study)), plan.limits, progress)?;
         let mut records = Vec::new();
         let mut keep = |rows| {
             records.extend(rows);
@@ -132,7 +133,11 @@ fn describe(plan: &mut Plan, options: Options, folder: &Folder) -> Results {
     results
 }
 
-fn jobs<'a>(tasks: impl Iterator<Item = (&'a Task, u64)>, limits: Limits, progress: &dyn Progress) -> Result<Vec<Job<'a>>> {
+fn jobs<'a>(
+    tasks: impl Iterator<Item = (&'a Task, u64)>,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Vec<Job<'a>>> {
     let (tasks, work): (Vec<_>, Vec<_>) = tasks.unzip();
     let fingerprints = fingerprints(&tasks, limits, progress)?;
     let job = |((task, fingerprint), work)| Job { task, fingerprint, work };

@@ -45,7 +45,13 @@ impl Task {
     }
 
     /// The figures, or why there are none. Only an interruption is an error.
-    pub(super) fn measure(&self, study: &Study, limits: Limits, kept: &mut Kept, progress: &dyn Progress) -> Result<Record> {
+    pub(super) fn measure(
+        &self,
+        study: &Study,
+        limits: Limits,
+        kept: &mut Kept,
+        progress: &dyn Progress,
+    ) -> Result<Record> {
         let mut record = Record::at(self.point(self.bounds[0]));
         if let Err(error) = self.fill(&mut record, study, limits, kept, progress) {
             let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
@@ -62,7 +68,14 @@ impl Task {
         Ok(record)
     }
 
-    fn fill(&self, record: &mut Record, study: &Study, limits: Limits, kept: &mut Kept, progress: &dyn Progress) -> Result<()> {
+    fn fill(
+        &self,
+        record: &mut Record,
+        study: &Study,
+        limits: Limits,
+        kept: &mut Kept,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let (family, n, b, scheduler) = (&self.family, self.n, self.b(), self.scheduler);
         let facts = family.at(n)?.facts().clone();
         let measure = facts.measure(Some(self.unit))?;
@@ -71,10 +84,13 @@ impl Task {
         let last = kept.take().filter(|last| scheduler == Scheduler::Worst && last.0 == key);
         match (scheduler, b, measure) {
             (Scheduler::Worst, Some(b), Measure::Steps) => {
-                let groundwork = last.map_or_else(|| Groundwork::new(family, n, limits, progress), |last| Ok(last.1))?;
+                let groundwork =
+                    last.map_or_else(|| Groundwork::new(family, n, limits, progress), |last| Ok(last.1))?;
                 record.worst = Some(kept.insert((key, groundwork)).1.steps(b, progress)?.worst);
             }
-            (Scheduler::Worst, ..) => record.worst = Some(worst::most(family, n, b, measure, limits, progress)?.worst),
+            (Scheduler::Worst, ..) => {
+                record.worst = Some(worst::most(family, n, b, measure, limits, progress)?.worst)
+            }
             (Scheduler::Adversary | Scheduler::Ally, ..) => {
                 // There is no bracket to settle for, so a sweep's small effort does not apply.
                 let limits = Limits { work: limits.work.max(Limits::DEFAULT.work), ..limits };
@@ -87,7 +103,15 @@ impl Task {
     }
 
     /// The exact mean comes first, since it may be known where no sample could finish.
-    fn sample(&self, record: &mut Record, facts: &Facts, question: Question, study: &Study, limits: Limits, progress: &dyn Progress) -> Result<()> {
+    fn sample(
+        &self,
+        record: &mut Record,
+        facts: &Facts,
+        question: Question,
+        study: &Study,
+        limits: Limits,
+        progress: &dyn Progress,
+    ) -> Result<()> {
         let (family, n, Question { scheduler, b, measure }) = (&self.family, self.n, question);
         let rounds = measure::rounds_beside(facts, measure);
         let is_cheap = match (family.kind, b) {
@@ -95,7 +119,15 @@ impl Task {
             (_, None) => n <= 256,
             (_, Some(b)) => n <= 4 && b <= 8,
         };
-        let exact = |measure| measure::mean_within(family, n, Question { measure, ..question }, measure::quick(n, limits), progress);
+        let exact = |measure| {
+            measure::mean_within(
+                family,
+                n,
+                Question { measure, ..question },
+                measure::quick(n, limits),
+                progress,
+            )
+        };
         if let Some(mean) = is_cheap.then(|| exact(measure)).transpose()?.flatten() {
             let rounds = rounds.map(exact).transpose()?.flatten().map(|rounds| rounds.mean);
             record.expectation = Some(Mean { rounds, ..mean.into() });

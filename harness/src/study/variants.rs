@@ -11,9 +11,14 @@ const MAX_SETS: usize = 10_000;
 pub(super) fn grids(sets: &[String]) -> Result<Vec<(&str, Vec<f64>)>> {
     let mut grids: Vec<(&str, Vec<f64>)> = Vec::new();
     for text in sets {
-        let (name, grid) = text.split_once('=').ok_or_else(|| usage!("--set {text}: write a name and a grid, such as k=2..4."))?;
+        let (name, grid) = text
+            .split_once('=')
+            .ok_or_else(|| usage!("--set {text}: write a name and a grid, such as k=2..4."))?;
         if grids.iter().any(|earlier| earlier.0 == name.trim()) {
-            return Err(usage!("--set gives `{}` twice. Put its values in one grid, such as 2,4.", name.trim()));
+            return Err(usage!(
+                "--set gives `{}` twice. Put its values in one grid, such as 2,4.",
+                name.trim()
+            ));
         }
         grids.push((name.trim(), values(grid).map_err(|why| usage!("--set {}: {why}", name.trim()))?));
     }
@@ -28,7 +33,12 @@ fn values(text: &str) -> Result<Vec<f64>, String> {
     if let Some(list) = text.split(',').map(|word| parameter_value(word.trim())).collect() {
         return Ok(list);
     }
-    Ok(Grid::parse(text, &[])?.values(None, 0..=1 << 53)?.kept.into_iter().map(|value| value as f64).collect())
+    Ok(Grid::parse(text, &[])?
+        .values(None, 0..=1 << 53)?
+        .kept
+        .into_iter()
+        .map(|value| value as f64)
+        .collect())
 }
 
 /// `family` at every combination of the `grids` that name its parameters.
@@ -36,9 +46,14 @@ pub(super) fn versions(family: &Family, grids: &[(&str, Vec<f64>)]) -> Result<Ve
     let mut own = grids.iter().filter(|(name, _)| has_parameter(family, name));
     own.try_fold(vec![family.clone()], |versions, (name, values)| {
         if versions.len() * values.len() > MAX_SETS {
-            return Err(usage!("--set gives more than {MAX_SETS} combinations, the limit. Use smaller grids."));
+            return Err(usage!(
+                "--set gives more than {MAX_SETS} combinations, the limit. Use smaller grids."
+            ));
         }
-        versions.iter().flat_map(|version| values.iter().map(|&value| version.clone().set(name, value))).collect()
+        versions
+            .iter()
+            .flat_map(|version| values.iter().map(|&value| version.clone().set(name, value)))
+            .collect()
     })
 }
 

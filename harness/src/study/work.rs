@@ -6,8 +6,8 @@ use super::task::Task;
 use crate::analysis::sample::{self, Until};
 use crate::analysis::worst;
 use crate::figures::Worst;
-use crate::wording::in_words;
 use crate::schedule::Scheduler;
+use crate::wording::in_words;
 use crate::{Family, Kind, Limits, Measure, Silent};
 use std::collections::BTreeMap;
 
@@ -48,9 +48,11 @@ fn growth(family: &Family) -> [Growth; 2] {
     let moves = if family.kind == Kind::SharedMemory { Measure::Moves } else { Measure::Steps };
     [Measure::Steps, moves].map(|measure| {
         let plan = sample::Plan { measure, until: Until::Runs(8), cap: Some(CAP), ..Default::default() };
-        let mean = |n| sample::steps(family, n, &plan, &Silent).ok().map(|sample| sample.estimate.mean as u64);
+        let mean =
+            |n| sample::steps(family, n, &plan, &Silent).ok().map(|sample| sample.estimate.mean as u64);
         // Some protocols need an odd size.
-        let [half, whole] = [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| mean(n).or_else(|| mean(n + 1)).unwrap_or(1));
+        let [half, whole] =
+            [TRIAL_SIZE / 2, TRIAL_SIZE].map(|n| mean(n).or_else(|| mean(n + 1)).unwrap_or(1));
         Growth::between(half, whole)
     })
 }
@@ -62,7 +64,8 @@ fn trial_bound(n: usize, b: u64) -> u64 {
 
 /// Whether the worst case is still open before any search.
 fn needs_search(family: &Family, b: u64) -> bool {
-    let found = worst::steps(family, TRIAL_SIZE, b, Limits { work: 0, states: 100_000, ..Limits::SWEEP }, &Silent);
+    let found =
+        worst::steps(family, TRIAL_SIZE, b, Limits { work: 0, states: 100_000, ..Limits::SWEEP }, &Silent);
     !matches!(found.map(|found| found.worst), Ok(Worst::Exact(_) | Worst::Unbounded))
 }
 
@@ -81,8 +84,9 @@ pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
             (Scheduler::Worst, None) | (Scheduler::Adversary | Scheduler::Ally, _) => moves * PER_GRAPH_MOVE,
             (Scheduler::Worst, Some(b)) => {
                 let trial = trial_bound(n, b);
-                let searches =
-                    searches.entry(((family.about.name, task.set()), trial)).or_insert_with(|| needs_search(family, trial));
+                let searches = searches
+                    .entry(((family.about.name, task.set()), trial))
+                    .or_insert_with(|| needs_search(family, trial));
                 // Wheels multiply with each process and each free slot, until the effort is spent.
                 let wheels = u128::from(b + 1 - n as u64).pow(4).saturating_mul(1 << n.min(100));
                 let states = if *searches { wheels.min(u128::from(study.effort) * 1_000_000) } else { 0 };

@@ -54,7 +54,12 @@ impl WitnessFile for Witness {
             Error::Limit(format!("a run of {steps} steps is too large for a witness. Use a smaller n or b."))
         };
         let (runs, tokens) = (self.schedule.count_runs(), self.schedule.pack());
-        if runs > MAX_WORK || tokens.len() > MAX_TOKEN_BYTES || [self.start.shared.len(), self.start.processes.len(), self.coins.len()].iter().any(|&len| len > MAX_VALUES) {
+        if runs > MAX_WORK
+            || tokens.len() > MAX_TOKEN_BYTES
+            || [self.start.shared.len(), self.start.processes.len(), self.coins.len()]
+                .iter()
+                .any(|&len| len > MAX_VALUES)
+        {
             return Err(too_large());
         }
         let schedule = if runs <= MAX_READABLE_RUNS {
@@ -73,24 +78,35 @@ impl WitnessFile for Witness {
 
 fn header(witness: &Witness) -> String {
     let Witness { protocol, setting, cheater, n, b, start, schedule, coins, shows } = witness;
-    let line = |name: &str, value: &str| format!("{name}: {}\n", value.replace(char::is_control, " ").trim_end());
+    let line =
+        |name: &str, value: &str| format!("{name}: {}\n", value.replace(char::is_control, " ").trim_end());
     let detail = match shows {
         Shows::Prefix(what) => what.clone(),
         _ => shows.stem().map_or(String::new(), |stem| stem.to_string()),
     };
     let most_actors = schedule.runs().map(|(who, _)| who + 1).max().unwrap_or(0);
-    let is_plain = setting.is_empty() && coins.is_empty() && most_actors <= *n && !matches!(shows, Shows::Cycle { .. });
+    let is_plain =
+        setting.is_empty() && coins.is_empty() && most_actors <= *n && !matches!(shows, Shows::Cycle { .. });
     let unless_empty = |is_empty: bool, text: String| if is_empty { String::new() } else { text };
     [
-        format!("# A Conclave witness. `conclave replay` runs it.\nversion: {}\n", if is_plain { 1 } else { VERSION }),
+        format!(
+            "# A Conclave witness. `conclave replay` runs it.\nversion: {}\n",
+            if is_plain { 1 } else { VERSION }
+        ),
         line("protocol", protocol),
         unless_empty(setting.is_empty(), line("set", setting)),
         cheater.as_ref().map_or(String::new(), |cheater| line("cheater", cheater)),
         line("n", &n.to_string()),
         b.map_or(String::new(), |b| line("b", &b.to_string())),
-        unless_empty(start.processes.is_empty(), wrapped("intentions", start.processes.iter().map(u32::to_string))),
+        unless_empty(
+            start.processes.is_empty(),
+            wrapped("intentions", start.processes.iter().map(u32::to_string)),
+        ),
         unless_empty(start.shared.is_empty(), wrapped("switches", start.shared.iter().map(u32::to_string))),
-        unless_empty(coins.is_empty(), wrapped("coins", coins.iter().map(|(step, way)| format!("{step}/{way}")))),
+        unless_empty(
+            coins.is_empty(),
+            wrapped("coins", coins.iter().map(|(step, way)| format!("{step}/{way}"))),
+        ),
         line("shows", &format!("{} {detail}", shows.name())),
         line("steps", &schedule.steps().to_string()),
     ]
@@ -181,7 +197,10 @@ fn values(field: Field) -> Parsed<Vec<u32>> {
 
 fn coins(field: Field) -> Parsed<Vec<(u64, u32)>> {
     let coin = |word: Field| {
-        let (step, way) = word.text().split_once('/').ok_or_else(|| word.wrong("takes words such as 7/1: a step, and the way"))?;
+        let (step, way) = word
+            .text()
+            .split_once('/')
+            .ok_or_else(|| word.wrong("takes words such as 7/1: a step, and the way"))?;
         Ok((word.with(step).number(u64::MAX)?, word.with(way).number(u32::MAX.into())? as u32))
     };
     field.words().take(MAX_VALUES + 1).map(coin).collect()

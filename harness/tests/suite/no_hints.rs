@@ -7,7 +7,9 @@ use conclave::rows::Failure;
 use conclave::schedule::Scheduler;
 use conclave::study::Study;
 use conclave::witness::replay;
-use conclave::{About, Catalog, Census, Error, Family, Limits, Property, Protocol, Result, Silent, Start, Step};
+use conclave::{
+    About, Catalog, Census, Error, Family, Limits, Property, Protocol, Result, Silent, Start, Step,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Place {
@@ -38,7 +40,9 @@ impl Protocol for Barrier {
 
     fn visit(&self, place: &mut Place, (arrived, note): &mut Self::Shared, _: &mut Step) {
         match *place {
-            Place::Outside(input) if (self.admits)(input, note) => (*place, *arrived) = (Place::Waiting, *arrived + 1),
+            Place::Outside(input) if (self.admits)(input, note) => {
+                (*place, *arrived) = (Place::Waiting, *arrived + 1)
+            }
             Place::Waiting if *arrived == self.n => *place = Place::Through,
             _ => {}
         }
@@ -68,7 +72,10 @@ fn longest(family: &Family, n: usize, b: u64) -> Worst {
 
 fn assert_mean(family: &Family, n: usize, truth: f64) {
     let exact = expect::steps(family, n, Scheduler::Uniform, None, &Silent).unwrap();
-    assert!((exact.mean - truth).abs() < 1e-9 * truth && exact.upper - exact.lower < 1e-6 * truth, "{exact:?}");
+    assert!(
+        (exact.mean - truth).abs() < 1e-9 * truth && exact.upper - exact.lower < 1e-6 * truth,
+        "{exact:?}"
+    );
 }
 
 #[test]
@@ -147,7 +154,9 @@ fn numbers(visit: fn(u32, &mut u32, &mut u32)) -> Family {
 
 /// The faults that a replay finds in the witness of a failed analysis.
 fn replayed_faults<T>(family: &Family, analysis: Result<T>) -> String {
-    let Err(Error::Misbehaved { witness: Some(witness), .. }) = analysis else { panic!("no fault with a run") };
+    let Err(Error::Misbehaved { witness: Some(witness), .. }) = analysis else {
+        panic!("no fault with a run")
+    };
     replay(&*family.at(witness.n).unwrap(), &witness).unwrap().faults.join("; ")
 }
 
@@ -200,7 +209,9 @@ fn a_panic_spoils_only_its_own_rows() {
     assert_eq!(rows.len(), 9);
     for row in rows {
         match &row.failure {
-            Some(Failure::Misbehaved(why)) => assert!(row.n == 3 && why.contains("three is a crowd") && why.contains("The run")),
+            Some(Failure::Misbehaved(why)) => {
+                assert!(row.n == 3 && why.contains("three is a crowd") && why.contains("The run"))
+            }
             failure => assert!(row.n != 3 && failure.is_none()),
         }
     }
@@ -209,7 +220,8 @@ fn a_panic_spoils_only_its_own_rows() {
 #[test]
 fn a_fingerprint_sees_an_edit_that_random_runs_miss() {
     let fingerprint = |admits| {
-        let study = Study { n: "4".into(), b: "n".into(), schedulers: vec![Scheduler::Worst], ..Study::default() };
+        let study =
+            Study { n: "4".into(), b: "n".into(), schedulers: vec![Scheduler::Worst], ..Study::default() };
         let catalog = Catalog::new().with_family(barrier(|_, start| start.choose(0..4000), admits));
         study.measure(&catalog, &Silent).unwrap().remove(0).fingerprint
     };

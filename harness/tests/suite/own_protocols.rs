@@ -49,10 +49,7 @@ fn the_light_bulb_takes_its_published_mean() {
 fn the_token_ring_takes_its_published_moves() {
     let ring = family(&token_ring::catalog(), "token-ring");
     for (n, published) in [(4, 13), (5, 24), (6, 38)] {
-        assert_eq!(
-            worst::moves(&ring, n, Limits::DEFAULT, &Silent).unwrap().worst,
-            Worst::Exact(published)
-        );
+        assert_eq!(worst::moves(&ring, n, Limits::DEFAULT, &Silent).unwrap().worst, Worst::Exact(published));
     }
     assert_verified(&ring, 4);
 }

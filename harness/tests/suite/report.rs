@@ -25,7 +25,6 @@ fn sampled(record: Record, mean: f64, half_width: f64) -> Record {
         median: mean,
         p99: mean,
         max: 0,
-        rounds: None,
     };
     Record { estimate: Some(estimate), ..record }
 }

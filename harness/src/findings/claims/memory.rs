@@ -1,11 +1,11 @@
 //! The first paper's claims about private memory.
 
 use super::{Claim, Ruling};
+use crate::Formula;
 use crate::Result;
 use crate::figures::Verdict;
 use crate::findings::Evidence;
 use crate::findings::words::{list, number};
-use crate::Formula;
 use conclave_protocols::bits::width;
 use conclave_protocols::papers::{PrintedRow, TABLE_1};
 

@@ -3,8 +3,8 @@
 use super::{Action, Event, MAX_EVENTS, MAX_PROCESSES, MAX_RESOURCES, Scenario};
 use super::{default_process_name, default_resource_names};
 use crate::Result;
-use crate::usage;
 use crate::schedule::Random;
+use crate::usage;
 use conclave_protocols::messages::banker::{self, Claim};
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};

@@ -2,10 +2,9 @@
 
 use super::{READABLE, random, witness};
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
-use conclave::protocols::two_switch;
-use conclave::witness::{Schedule, Shows, Witness, replay};
 use conclave::Error;
 use conclave::witness::{Inputs, WitnessFile};
+use conclave::witness::{Schedule, Shows, Witness, replay};
 use rand::RngExt;
 
 /// A packed schedule of version 1, with each kind of token.
@@ -31,7 +30,10 @@ fn complaint(text: &str) -> String {
 fn version_1_stays_readable() {
     let readable = Witness::from_text(READABLE).unwrap();
     assert_eq!(readable.start, Inputs { processes: vec![0, 0], shared: vec![1, 0] });
-    assert_eq!(replay(&two_switch::new(2), &readable).unwrap().steps, 27);
+    assert_eq!(
+        replay(&*conclave::builtin().find("two-switch").unwrap().at(2).unwrap(), &readable).unwrap().steps,
+        27
+    );
     let runs: Vec<_> = Witness::from_text(PACKED).unwrap().schedule.runs().collect();
     assert_eq!(runs, [(2, 300), (0, 1), (40, 1), (1, 1), (2, 1), (0, 1), (1, 1), (2, 1), (0, 1)]);
 }
@@ -174,6 +176,9 @@ fn any_tokens_are_refused_or_give_the_steps_they_declare() {
 fn a_tiny_file_of_endless_turns_is_refused_before_any_is_run() {
     let endless =
         Witness::from_text(&packed(&[0, 4, 8, 0x81, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 1])).unwrap();
-    assert!(matches!(replay(&two_switch::new(3), &endless), Err(Error::Limit(_))));
+    assert!(matches!(
+        replay(&*conclave::builtin().find("two-switch").unwrap().at(3).unwrap(), &endless),
+        Err(Error::Limit(_))
+    ));
     assert!(matches!(endless.to_text(), Err(Error::Limit(_))));
 }

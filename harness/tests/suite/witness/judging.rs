@@ -107,7 +107,10 @@ fn unfairness_is_named_at_the_first_window_that_leaves_somebody_out() {
         // Letting everybody come, longest absent first, is fair if any way to go on is.
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by_key(|who| steps.iter().rposition(|step| step == who));
-        let goes_on = [&steps[..], &order].concat().windows(b + 1).all(|window| (0..n).all(|who| window.contains(&who)));
+        let goes_on = [&steps[..], &order]
+            .concat()
+            .windows(b + 1)
+            .all(|window| (0..n).all(|who| window.contains(&who)));
         let run = witness(n, Some(b as u64), steps.into_iter().collect(), Shows::Prefix(String::new()));
         match (window, replay(&*dial(2, 0, n), &run)) {
             (None, Ok(_)) if goes_on => fair += 1,
@@ -125,7 +128,10 @@ fn unfairness_is_named_at_the_first_window_that_leaves_somebody_out() {
 fn a_replay_and_its_grid_agree_with_the_plain_loop() {
     let mut random = random();
     for n in [2, 3, 5, 8].repeat(10) {
-        let (protocol, mut run) = (builtin().find("two-switch").unwrap().at(n).unwrap(), witness(n, None, Schedule::default(), Shows::Run));
+        let (protocol, mut run) = (
+            builtin().find("two-switch").unwrap().at(n).unwrap(),
+            witness(n, None, Schedule::default(), Shows::Run),
+        );
         let (mut machine, start) = protocol.random_machine(&mut random).unwrap();
         let (mut steps, mut phases) = (Vec::new(), [0; 3]);
         run.start = start;
