@@ -1,6 +1,6 @@
 //! Why an analysis or a command gave no answer.
 
-use crate::run::Witness;
+use crate::run::{Shows, Witness};
 use std::{io, path::Path};
 
 /// The result of anything that can fail.
@@ -32,6 +32,17 @@ pub enum Error {
 }
 
 impl Error {
+    /// The same error, with `run` as its witness if it is a fault that has none.
+    pub(crate) fn shown_by(self, run: &Witness) -> Self {
+        match self {
+            Self::Misbehaved { what, witness: None } => {
+                let shows = Shows::Prefix("the protocol fails here".into());
+                Self::Misbehaved { what, witness: Some(Box::new(Witness { shows, ..run.clone() })) }
+            }
+            error => error,
+        }
+    }
+
     /// A file or folder could not be used. `action` completes "cannot …", such as "read".
     pub fn file(action: &str, path: &Path, cause: impl std::fmt::Display) -> Self {
         Self::Usage(format!("cannot {action} {}: {cause}", path.display()))

@@ -1,8 +1,8 @@
 //! A protocol at every size.
 
-use crate::system::{Facts, Instance, Kind, SharedMemory};
+use crate::system::{Facts, Instance, Kind, Networked, SharedMemory};
 use crate::{Result, usage};
-use conclave_model::{About, Protocol, Setting};
+use conclave_model::{About, Network, Protocol, Setting};
 use std::sync::Arc;
 
 type Build = dyn Fn(Facts) -> Result<Arc<dyn Instance>> + Send + Sync;
@@ -33,6 +33,17 @@ impl Family {
         Self::of(about, Kind::SharedMemory, move |facts| {
             let protocol = facts.call("new", || build(facts.n, &facts.setting))?;
             Ok(Arc::new(SharedMemory::new(protocol, facts)?))
+        })
+    }
+
+    /// The network whose member with n nodes is `build(n, setting)`.
+    pub fn network<N: Network>(
+        about: About,
+        build: impl Fn(usize, &Setting) -> N + Send + Sync + 'static,
+    ) -> Self {
+        Self::of(about, Kind::Network, move |facts| {
+            let network = facts.call("new", || build(facts.n, &facts.setting))?;
+            Ok(Arc::new(Networked::new(network, facts)?))
         })
     }
 
@@ -68,6 +79,12 @@ impl Family {
     /// The member with `n` processes.
     pub fn at(&self, n: usize) -> Result<Arc<dyn Instance>> {
         self.check_size(n)?;
-        (self.build)(Facts::new(self.about.name, self.kind, n, self.setting.clone()))
+        let facts = Facts::new(self.about.name, self.kind, n, self.setting.clone());
+        (self.build)(Facts { default_measure: self.default_measure(), ..facts })
+    }
+
+    /// The name of the measure that is counted by default.
+    pub fn default_measure(&self) -> &'static str {
+        self.about.measure.unwrap_or(self.kind.unit())
     }
 }

@@ -18,12 +18,14 @@ pub struct About {
     pub claims: Claims,
     /// The numbers that it takes besides n.
     pub parameters: &'static [Parameter],
+    /// What is counted by default, if not what is usual for its kind.
+    pub measure: Option<&'static str>,
 }
 
 impl About {
     /// A protocol with no source, no claims and no parameters.
     pub const fn new(name: &'static str, summary: &'static str) -> Self {
-        Self { name, summary, source: "", claims: Claims::NONE, parameters: &[] }
+        Self { name, summary, source: "", claims: Claims::NONE, parameters: &[], measure: None }
     }
 }
 

@@ -15,6 +15,7 @@ pub const ABOUT: About = About {
     source: papers::SOURCE,
     claims: papers::CHEAT_RESISTANT,
     parameters: &[],
+    measure: None,
 };
 
 /// The protocol among `n` cardinals.

@@ -12,6 +12,7 @@ pub const ABOUT: About = About {
     source: papers::SOURCE,
     claims: papers::TWO_SWITCH,
     parameters: &[],
+    measure: None,
 };
 
 /// The protocol among `n` cardinals.

@@ -76,8 +76,8 @@ pub fn mean(
     let (goal, turns) = read(family, n, question)?;
     let (mut needs, mut graph_limits) = (Needs::of(question.measure), limits);
     if goal != Goal::Random {
-        // These schedulers would choose an input, or an order, after seeing coins.
-        (needs.reductions.lazy_inputs, needs.reductions.one_order) = (false, false);
+        // These schedulers would choose an input after seeing coins.
+        needs.reductions.lazy_inputs = false;
         needs.changes |= turns.is_none();
     }
     if let Some(turns) = turns {

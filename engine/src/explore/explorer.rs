@@ -90,6 +90,7 @@ impl<'a> Explorer<'a> {
         gaps.start_roundings += self.started;
         let graph = Graph {
             n: self.facts.n,
+            kind: self.facts.kind,
             origins: std::mem::take(&mut self.origins),
             reductions: self.reductions,
             group: None,

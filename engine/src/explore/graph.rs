@@ -1,7 +1,7 @@
 //! Every move that a protocol can make at one size.
 
 use super::Links;
-use crate::system::{Branch, Form, Gaps, Measure, Move, Reductions};
+use crate::system::{Branch, Form, Gaps, Kind, Measure, Move, Reductions};
 use std::collections::VecDeque;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -33,6 +33,8 @@ pub struct Path {
 pub struct Graph {
     /// The number of processes.
     pub n: usize,
+    /// How they communicate.
+    pub kind: Kind,
     /// Where runs begin.
     pub origins: Vec<Origin>,
     /// The reductions that it was built with.

@@ -2,7 +2,7 @@
 
 use super::{Graph, Node, Path, Roster};
 use crate::run::{Schedule, Shows, Witness};
-use crate::system::{Entrance, Form, Instance, Move, Pick, Stop, Tape};
+use crate::system::{Action, Entrance, Form, Instance, Kind, Machine, Move, Pick, Stop, System, Tape};
 use crate::{Error, Progress, Result};
 use conclave_model::host::Fork;
 
@@ -14,21 +14,30 @@ pub(crate) struct Scribe<'a> {
     schedule: Schedule,
     coins: Vec<(u64, u32)>,
     last: usize,
+    /// Unless the memory is shared, the calls are only noted, and the system traces them at the end.
+    actions: Option<Vec<Action>>,
 }
 
 impl<'a> Scribe<'a> {
     /// `order` lists the processes as if they had just come in that order.
     pub(crate) fn new(graph: &'a Graph, entrance: &Entrance, order: impl Iterator<Item = usize>) -> Self {
-        let (roster, schedule) = (Roster::new(&entrance.classes, order), Schedule::default());
-        Self { graph, entrance: entrance.clone(), roster, schedule, coins: Vec::new(), last: 0 }
+        let actions = (graph.kind != Kind::SharedMemory).then(Vec::new);
+        let roster =
+            if actions.is_some() { Roster::new(&[], 0..0) } else { Roster::new(&entrance.classes, order) };
+        let (schedule, coins, last) = Default::default();
+        Self { graph, entrance: entrance.clone(), roster, schedule, coins, last, actions }
     }
 
+    /// The calls so far. A loop's stem is given in these, even where one call takes several steps.
     pub(crate) fn steps(&self) -> u64 {
-        self.schedule.steps()
+        self.actions.as_ref().map_or(self.schedule.steps(), |actions| actions.len() as u64)
     }
 
     /// An idle visit by the member of `class` that has been away longest.
     pub(crate) fn idle(&mut self, class: u32) {
+        if let Some(actions) = &mut self.actions {
+            return actions.push(Action::Idle(class));
+        }
         let who = self.roster.idle(class);
         self.write(who, &[]);
     }
@@ -40,6 +49,9 @@ impl<'a> Scribe<'a> {
 
     /// A move, by the member of its class that has been away longest.
     pub(crate) fn make(&mut self, form: &Form, step: &Move) {
+        if let Some(actions) = &mut self.actions {
+            return actions.push(Action::Move(step.clone(), self.graph.branch(step).clone()));
+        }
         let who = self.roster.make(form, step);
         self.write(who, &self.graph.branch(step).picks);
     }
@@ -67,22 +79,45 @@ impl<'a> Scribe<'a> {
 
     pub(crate) fn finish(self, protocol: &dyn Instance, shows: Shows) -> Result<Witness> {
         let blank = protocol.facts().witness(protocol.machine_from(&self.entrance)?.1, shows);
-        Ok(Witness { schedule: self.schedule, coins: self.coins, ..blank })
+        let Some(actions) = &self.actions else {
+            return Ok(Witness { schedule: self.schedule, coins: self.coins, ..blank });
+        };
+        let trace = |actions| {
+            let ((mut system, state), mut run) =
+                (self.graph.enter(protocol, self.entrance.number)?, blank.clone());
+            system.trace(&state, actions, &mut run).map_err(|stop| surprise(protocol, stop)).map(|()| run)
+        };
+        let mut run = trace(actions)?;
+        if let Shows::Livelock { stem } | Shows::Cycle { stem } = &mut run.shows {
+            *stem = trace(&actions[..*stem as usize])?.schedule.steps();
+        }
+        Ok(run)
+    }
+}
+
+/// The error for a system that stops on a way that it has gone before.
+fn surprise(protocol: &dyn Instance, stop: Stop) -> Error {
+    match stop {
+        Stop::Failed(error, _) => error,
+        _ => protocol.facts().error("initial", Tape::two_results()),
     }
 }
 
 impl Graph {
     /// A real start at the origin with this index.
     pub fn entrance(&self, protocol: &dyn Instance, origin: usize) -> Result<Entrance> {
+        let number = self.origins[origin].start;
+        Ok(Entrance { number, ..self.enter(protocol, number)?.0.entrance() })
+    }
+
+    /// A new system that has just listed the start with this number, and that start.
+    fn enter<'a>(&self, protocol: &'a dyn Instance, number: u64) -> Result<(Box<dyn System + 'a>, Vec<u32>)> {
         let (mut system, mut state) = (protocol.system(self.reductions), Vec::new());
         self.group.into_iter().for_each(|group| system.select_group(group));
-        for _ in 0..=self.origins[origin].start {
-            system.next_start(&mut state).map_err(|stop| match stop {
-                Stop::Failed(error, _) => error,
-                _ => protocol.facts().error("initial", Tape::two_results()),
-            })?;
+        for _ in 0..=number {
+            system.next_start(&mut state).map_err(|stop| surprise(protocol, stop))?;
         }
-        Ok(system.entrance())
+        Ok((system, state))
     }
 
     /// The real run along `path`, and then one more action if `last` gives its class and picks.
@@ -95,9 +130,13 @@ impl Graph {
     ) -> Result<Witness> {
         let mut scribe = Scribe::new(self, &self.entrance(protocol, path.origin)?, 0..self.n);
         scribe.follow(self.origins[path.origin].node, &path.moves);
-        if let Some((class, picks)) = last {
-            let who = scribe.roster.call(class);
-            scribe.write(who as usize, &picks);
+        match (last, &mut scribe.actions) {
+            (Some((class, picks)), Some(actions)) => actions.push(Action::Fault(class, picks)),
+            (Some((class, picks)), None) => {
+                let who = scribe.roster.call(class);
+                scribe.write(who as usize, &picks);
+            }
+            (None, _) => {}
         }
         scribe.finish(protocol, shows)
     }
@@ -111,9 +150,41 @@ impl Graph {
         choose: impl FnMut(Node) -> usize + Clone,
         progress: &dyn Progress,
     ) -> Result<()> {
-        let (facts, mut entrance) = (protocol.facts(), self.entrance(protocol, origin)?);
+        let (facts, mut walker) = (protocol.facts(), choose.clone());
+        let mut witness = || {
+            let (mut path, mut node) = (Path { origin, moves: Vec::new() }, self.origins[origin].node);
+            while !self.form(node).finished {
+                let index = walker(node);
+                path.moves.push(index);
+                node = self.target(node, index);
+            }
+            self.witness(protocol, &path, None, Shows::Run)
+        };
+        let run = (self.kind != Kind::SharedMemory).then(&mut witness).transpose()?;
+        let machine = match &run {
+            Some(run) => protocol.machine_after(run)?,
+            None => self.machine_after(protocol, origin, choose, progress)?,
+        };
+        let violated: Vec<_> = facts.violated(machine.unmet(true)?).collect();
+        let what = match (machine.finished()?, &violated[..]) {
+            (true, []) => return Ok(()),
+            (true, _) => format!("a run ends without {}", violated.join(", ")),
+            (false, _) => return Err(facts.error("visit", Tape::two_results())),
+        };
+        Err(facts.fault(&what, Some(run.map_or_else(witness, Ok)?)))
+    }
+
+    /// The end of that run over shared memory, which may be too long to write down.
+    fn machine_after<'a>(
+        &self,
+        protocol: &'a dyn Instance,
+        origin: usize,
+        choose: impl FnMut(Node) -> usize + Clone,
+        progress: &dyn Progress,
+    ) -> Result<Box<dyn Machine + 'a>> {
+        let mut entrance = self.entrance(protocol, origin)?;
         let classes = entrance.classes.clone();
-        let walk = |each: &mut dyn FnMut(usize, usize, &[Pick]) -> Result<()>| {
+        let walk = |each: &mut dyn FnMut(usize, &[Pick]) -> Result<()>| {
             let (mut roster, mut choose) = (Roster::new(&classes, 0..self.n), choose.clone());
             let (mut node, mut moves) = (self.origins[origin].node, 0_u64);
             while let form @ Form { finished: false, .. } = self.form(node) {
@@ -122,33 +193,22 @@ impl Graph {
                     progress.proceed()?;
                 }
                 let index = choose(node);
-                each(index, roster.make(form, &form.moves[index]), &self.branch(&form.moves[index]).picks)?;
+                each(roster.make(form, &form.moves[index]), &self.branch(&form.moves[index]).picks)?;
                 node = self.target(node, index);
             }
             Ok::<_, Error>(())
         };
         if self.branches.iter().any(|branch| branch.picks.iter().any(Pick::is_input)) {
-            walk(&mut |_, who, picks| {
+            walk(&mut |who, picks| {
                 entrance.inputs[who].extend(picks.iter().filter(|pick| pick.is_input()));
                 Ok(())
             })?;
         }
         let mut machine = protocol.machine_from(&entrance)?.0;
-        walk(&mut |_, who, picks| {
+        walk(&mut |who, picks| {
             let mut coins = picks.iter().filter(|pick| !pick.is_input());
             machine.act(who, &mut |fork| coins.next().map_or(0, |pick| pick.way % fork.ways()))
         })?;
-        let violated: Vec<_> = facts.violated(machine.unmet(true)?).collect();
-        let what = match (machine.finished()?, &violated[..]) {
-            (true, []) => return Ok(()),
-            (true, _) => format!("a run ends without {}", violated.join(", ")),
-            (false, _) => return Err(facts.error("visit", Tape::two_results())),
-        };
-        let mut path = Path { origin, moves: Vec::new() };
-        walk(&mut |index, _, _| {
-            path.moves.push(index);
-            Ok(())
-        })?;
-        Err(facts.fault(&what, Some(self.witness(protocol, &path, None, Shows::Run)?)))
+        Ok(machine)
     }
 }

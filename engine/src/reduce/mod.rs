@@ -31,8 +31,13 @@ pub struct Needs {
 impl Needs {
     /// An exact graph for `measure`, with every reduction allowed.
     pub fn of(measure: Measure) -> Self {
-        let reductions =
-            Reductions { payloads: Payloads::Erased, lazy_inputs: true, one_order: true, measure };
+        let reductions = Reductions {
+            payloads: Payloads::Erased,
+            lazy_inputs: true,
+            one_order: true,
+            rotation: true,
+            measure,
+        };
         Self { reductions, changes: measure == Measure::Moves, conditions: false, accepts_extra_runs: false }
     }
 
@@ -82,6 +87,8 @@ pub fn graph_of(
     progress: &dyn Progress,
 ) -> Result<Graph> {
     let (mut reductions, mut loose) = (needs.reductions, None);
+    // One order passes over states, in which a property that must always hold would go unjudged.
+    reductions.one_order &= !(needs.conditions && protocol.facts().has_invariants());
     loop {
         let (mut graph, stop) = Explorer::new(protocol, reductions, limits, progress).explore(u64::MAX);
         let may_keep_more = reductions.payloads != Payloads::Kept;
@@ -100,6 +107,10 @@ pub fn graph_of(
             }
             Some((Stop::Inputs, _)) if reductions.lazy_inputs => {
                 reductions.lazy_inputs = false;
+                continue;
+            }
+            Some((Stop::Without(fewer), _)) => {
+                reductions = fewer;
                 continue;
             }
             Some((Stop::Payloads, _)) if may_keep_more => {
@@ -125,7 +136,9 @@ pub fn explain(protocol: &dyn Instance, graph: &Graph, stop: Stop, node: Node) -
             Error::Misbehaved { what, witness: graph.path_to(|at| at == node).and_then(run) }
         }
         Stop::Failed(error, _) => error,
-        Stop::Payloads | Stop::Inputs => protocol.facts().error("visit", conclave_model::host::Halt::Erased),
+        Stop::Payloads | Stop::Inputs | Stop::Without(_) => {
+            protocol.facts().error("visit", conclave_model::host::Halt::Erased)
+        }
     }
 }
 

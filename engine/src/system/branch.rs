@@ -24,6 +24,11 @@ impl Pick {
         matches!(self.fork, Fork::Flip(_) | Fork::Draw(_))
     }
 
+    /// Stands for many coins that fall at once, and come to the outcome with this number.
+    pub(crate) fn outcome(way: u32) -> Self {
+        Self { fork: Fork::Draw(u32::MAX), way }
+    }
+
     /// Words that tell it from every other.
     pub(crate) fn words(&self) -> [u64; 2] {
         let (kind, size) = match self.fork {

@@ -53,6 +53,8 @@ pub struct Facts {
     pub n: usize,
     /// The values of its parameters.
     pub setting: Setting,
+    /// The name of the measure that is counted by default.
+    pub default_measure: &'static str,
     /// Every actor in a schedule is below this.
     pub actors: usize,
     /// Its properties and outcomes. Bit i of a mask stands for number i.
@@ -75,6 +77,7 @@ impl Facts {
             kind,
             n,
             setting,
+            default_measure: kind.unit(),
             actors: n,
             conditions,
             counters,
@@ -98,7 +101,7 @@ impl Facts {
         }
     }
 
-    /// Everything that can be counted, by name, with the default first.
+    /// Everything that can be counted, by name.
     pub fn measures(&self) -> impl Iterator<Item = (&'static str, Measure)> {
         let actions = [(self.kind.unit(), Measure::Steps), ("moves", Measure::Moves)];
         let counters = self.counters.iter().enumerate().map(|(index, &name)| (name, Measure::Counter(index)));
@@ -109,7 +112,7 @@ impl Facts {
 
     /// The measure of this name, in any letter case, or else the default one.
     pub fn measure(&self, name: Option<&str>) -> Result<Measure> {
-        let wanted = name.unwrap_or(self.kind.unit()).trim();
+        let wanted = name.unwrap_or(self.default_measure).trim();
         let found = self.measures().find(|(known, _)| known.eq_ignore_ascii_case(wanted));
         found.map(|(_, measure)| measure).ok_or_else(|| {
             let known: Vec<_> = self.measures().map(|(known, _)| known).collect();
@@ -120,6 +123,11 @@ impl Facts {
     /// The name of one of its measures.
     pub fn unit(&self, measure: Measure) -> &'static str {
         self.measures().find(|&(_, known)| known == measure).map_or("steps", |(name, _)| name)
+    }
+
+    /// Whether some property must hold in every state.
+    pub fn has_invariants(&self) -> bool {
+        self.conditions.iter().any(|&(_, when)| when == When::Always)
     }
 
     /// The properties among the conditions in `unmet`.

@@ -2,7 +2,7 @@
 
 use super::{Entrance, Instance};
 use crate::Result;
-use crate::run::Inputs;
+use crate::run::{Inputs, Witness};
 use crate::schedule::Random;
 use conclave_model::host::{Chooser, Fork};
 use rand::{RngExt, SeedableRng};
@@ -48,6 +48,38 @@ pub trait Machine {
     fn show(&self) -> String;
     /// One process's own memory, for people.
     fn memory(&self, who: usize) -> String;
+    /// In a network, what arrived in the last step.
+    fn arrivals(&self) -> Option<Arrivals<'_>> {
+        None
+    }
+}
+
+/// The messages that arrived in one step.
+pub struct Arrivals<'a> {
+    /// The number of nodes: n, and any hub.
+    pub nodes: usize,
+    /// Whether steps are rounds.
+    pub in_rounds: bool,
+    /// The messages.
+    pub letters: Box<dyn Iterator<Item = Letter> + 'a>,
+}
+
+/// One message, for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Letter {
+    /// Its sender.
+    pub from: usize,
+    /// Its receiver, unless it is for all other nodes.
+    pub to: Option<usize>,
+    /// What it says.
+    pub text: String,
+}
+
+impl std::fmt::Display for Letter {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let to = self.to.map_or("all".into(), |to| to.to_string());
+        write!(formatter, "{}→{to} {}", self.from, self.text)
+    }
 }
 
 impl<'a> dyn Instance + 'a {
@@ -82,6 +114,20 @@ impl<'a> dyn Instance + 'a {
                 None => 0,
             }
         })
+    }
+
+    /// The end of a run that the engine wrote itself. Nothing is judged on the way.
+    pub(crate) fn machine_after(&self, run: &Witness) -> Result<Box<dyn Machine + '_>> {
+        let mut machine = self.machine_at(&run.start)?.map_err(|why| self.facts().fault(&why, None))?;
+        let mut coins = run.coins.iter().peekable();
+        for (actor, step) in
+            run.schedule.runs().flat_map(|(actor, times)| (0..times).map(move |_| actor)).zip(1..)
+        {
+            machine.act(actor, &mut |fork| {
+                coins.next_if(|coin| coin.0 == step).map_or(0, |coin| coin.1 % fork.ways())
+            })?;
+        }
+        Ok(machine)
     }
 
     /// A run from `inputs`, or else why they are no start of this protocol.

@@ -8,6 +8,7 @@ mod branch;
 mod facts;
 mod form;
 mod machine;
+mod network;
 mod shared;
 mod simulator;
 mod tape;
@@ -16,13 +17,15 @@ mod values;
 pub use branch::{Branch, Branches, Pick};
 pub use facts::{Facts, Kind, Measure};
 pub use form::{Form, Move, Renumbering};
-pub use machine::{Machine, Starter};
+pub use machine::{Arrivals, Letter, Machine, Starter};
+pub use network::Networked;
 pub use shared::SharedMemory;
 pub use simulator::{End, Given, Simulator, Source, Terms, Trial, draw};
 pub use values::Opaque;
 pub(crate) use {tape::Tape, values::Values};
 
-use crate::{Error, Result};
+use crate::run::Witness;
+use crate::{Error, Limits, Progress, Result};
 
 /// A protocol at one size, with its types hidden.
 pub trait Instance: Send + Sync {
@@ -36,6 +39,18 @@ pub trait Instance: Send + Sync {
     fn simulator<'a>(&'a self, _terms: &'a Terms) -> Option<Box<dyn Simulator + 'a>> {
         None
     }
+    /// A run that counts much of `measure`, found without a graph, if its kind has a way to search.
+    fn long_run(&self, _measure: Measure, _limits: Limits, _: &dyn Progress) -> Result<Option<LongRun>> {
+        Ok(None)
+    }
+}
+
+/// The best run that a search has found.
+pub struct LongRun {
+    /// What it counts. `None` if it ends in a loop that counts, and that a scheduler can repeat.
+    pub count: Option<u64>,
+    /// The run.
+    pub witness: Witness,
 }
 
 /// How much of the payloads a system keeps.
@@ -58,6 +73,8 @@ pub struct Reductions {
     pub lazy_inputs: bool,
     /// Whether one order of actions that commute may stand for all.
     pub one_order: bool,
+    /// Whether one rotation of a ring may stand for all.
+    pub rotation: bool,
     /// The measure that branches and idle actions must keep.
     pub measure: Measure,
 }
@@ -84,8 +101,21 @@ pub enum Stop {
     Payloads,
     /// It needs inputs that were not chosen yet.
     Inputs,
+    /// It needs what some other reduction leaves out, and these are the ones that may be left.
+    Without(Reductions),
     /// A fault or a limit. If an action met it: its class, and its picks up to there.
     Failed(Error, Option<(u32, Vec<Pick>)>),
+}
+
+impl Stop {
+    /// Says which action failed.
+    #[cold]
+    pub(crate) fn blaming(self, class: usize, picks: &[Pick]) -> Self {
+        match self {
+            Self::Failed(error, _) => Self::Failed(error, Some((class as u32, picks.to_vec()))),
+            stop => stop,
+        }
+    }
 }
 
 impl From<Error> for Stop {
@@ -103,6 +133,19 @@ pub struct Entrance {
     pub inputs: Vec<Vec<Pick>>,
     /// Those of `initial_shared`.
     pub shared: Vec<Pick>,
+    /// Its place among the system's starts, which a graph fills in.
+    pub number: u64,
+}
+
+/// One action on a path through a graph.
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// A move.
+    Move(Move, Branch),
+    /// An idle action by a member of this class.
+    Idle(u32),
+    /// An action that fails: its class, and its picks up to there.
+    Fault(u32, Vec<Pick>),
 }
 
 /// What can happen in one state.
@@ -169,6 +212,11 @@ pub trait System: Send {
     fn entrance(&self) -> Entrance;
     /// Fills the empty `into`. The moves come class by class, and a finished state has none.
     fn expand(&mut self, state: &[u32], into: &mut Expansion) -> Result<(), Stop>;
+    /// Adds to `run` the real actors and coins of `actions`, from the start that was listed last, which is
+    /// `state`. It is asked of a new system, and never for shared memory, whose moves say where each actor goes.
+    fn trace(&mut self, _state: &[u32], _actions: &[Action], _run: &mut Witness) -> Result<(), Stop> {
+        unreachable!("a scribe follows the processes of a shared memory")
+    }
     /// The branches that its moves name.
     fn branches(&self) -> &Branches;
     /// What its reductions have hidden so far.

@@ -1,6 +1,6 @@
 //! The seam by which a kind of protocol, or a policy, supplies its own random runs.
 
-use super::{Instance, Machine, Measure};
+use super::{Instance, Machine, Measure, Starter};
 use crate::run::{Inputs, Witness};
 use crate::schedule::{Random, Scheduler};
 use crate::{Error, Limits, Result};
@@ -78,16 +78,22 @@ pub struct Trial<'a> {
 impl Trial<'_> {
     /// A real run at step 0, from a start that is drawn as far as it is not `given`.
     pub fn start<'a>(&mut self, protocol: &'a dyn Instance, given: &Given) -> Result<Box<dyn Machine + 'a>> {
+        self.begin(given, |starter| protocol.machine(starter))
+    }
+
+    /// Lets `make` choose such a start, and records it.
+    pub fn begin<T>(&mut self, given: &Given, make: impl FnOnce(&mut Starter) -> T) -> T {
         let mut lists = [&given.intentions, &given.switches].map(|list| list.iter().flatten());
-        let mut starter = |owner: Option<usize>, fork: Fork| match lists[usize::from(owner.is_none())].next()
-        {
-            Some(way) => way % fork.ways(),
-            None => draw(fork, &mut self.random),
-        };
-        let Some(witness) = &mut self.witness else { return protocol.machine(&mut starter) };
-        let machine;
-        (machine, witness.start) = protocol.recorded_machine(&mut starter)?;
-        Ok(machine)
+        make(&mut |owner: Option<usize>, fork: Fork| {
+            let way = match lists[usize::from(owner.is_none())].next() {
+                Some(way) => way % fork.ways(),
+                None => draw(fork, &mut self.random),
+            };
+            if let Some(Witness { start, .. }) = &mut self.witness {
+                if owner.is_some() { &mut start.processes } else { &mut start.shared }.push(way);
+            }
+            way
+        })
     }
 
     /// Records `times` steps by `actor`, if the run is recorded.

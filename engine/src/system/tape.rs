@@ -1,6 +1,6 @@
 //! Goes through every way that a function's forks can fall, by running it once for each.
 
-use super::Pick;
+use super::{Branch, Gaps, Pick};
 use conclave_model::host::{self, Chooser, Fork, Halt};
 
 const MAX_PICKS: usize = 10_000;
@@ -67,6 +67,50 @@ impl Tape {
     pub(crate) fn probability(&self) -> f64 {
         let chances = self.picks.iter().filter(|pick| !matches!(pick.fork, Fork::Read(_)));
         chances.map(|pick| pick.fork.probability(pick.way)).product()
+    }
+
+    /// The branch of the picks. Reads are not among its own, and are noted in `gaps`.
+    #[inline]
+    pub(crate) fn branch(&self, changes: bool, count: u64, gaps: &mut Gaps) -> Branch {
+        let mut picks = self.picks.clone();
+        picks.retain(|pick| !matches!(pick.fork, Fork::Read(_)));
+        gaps.reads |= picks.len() < self.picks.len();
+        Branch { probability: self.probability(), changes, count, picks }
+    }
+
+    /// Fills `found` with what `try_way` makes of every way. If chance alone decides among them, those
+    /// with the same `key` and count become one. Gives whether it does, and the most roundings in any.
+    #[inline]
+    pub(crate) fn each_way<L, K: Ord>(
+        &mut self,
+        found: &mut Vec<(L, Branch)>,
+        mut try_way: impl FnMut(&mut Self) -> Result<(L, Branch), Halt>,
+        key: impl Fn(&L) -> K,
+    ) -> Result<(bool, u32), Halt> {
+        self.picks.clear();
+        found.clear();
+        let (mut only_chance, mut roundings) = (true, 0);
+        loop {
+            found.push(try_way(self)?);
+            only_chance &= self.picks.iter().all(|pick| pick.is_coin() || pick.is_input());
+            roundings = roundings.max(Self::roundings(&self.picks));
+            if !self.advance() {
+                break;
+            } else if found.len() == Self::MAX_WAYS {
+                return Err(Self::too_many_ways());
+            }
+        }
+        if only_chance && found.len() > 1 {
+            let key = |(leaf, branch): &(L, Branch)| (key(leaf), branch.count);
+            found.sort_by_key(key);
+            found.dedup_by(|later, first| {
+                let is_same = key(later) == key(first);
+                first.1.probability += if is_same { later.1.probability } else { 0.0 };
+                roundings += u32::from(is_same);
+                is_same
+            });
+        }
+        Ok((only_chance, roundings))
     }
 
     /// The most roundings in [`probability`](Self::probability).

@@ -31,6 +31,9 @@ pub(super) fn failure(
     };
     let (first, last) = (stem.moves.len() + 1, witness.schedule.steps());
     let what = match witness.shows {
+        _ if graph.kind == Kind::Network => {
+            format!("the network need never fall quiet, since steps {first} to {last} can repeat for ever")
+        }
         Shows::Livelock { .. } => {
             format!("steps {first} to {last} include everybody and can repeat for ever")
         }
@@ -53,7 +56,10 @@ fn cycle(protocol: &dyn Instance, graph: &Graph, stem: &Path, trap: &Region) -> 
         .collect();
     let with_laps = |laps| {
         let path = Path { moves: [stem.moves.clone(), lap.repeat(laps)].concat(), ..*stem };
-        graph.witness(protocol, &path, None, Shows::Cycle { stem: stem.moves.len() as u64 })
+        let stem = stem.moves.len() as u64;
+        let shows =
+            if graph.kind == Kind::Network { Shows::Livelock { stem } } else { Shows::Cycle { stem } };
+        graph.witness(protocol, &path, None, shows)
     };
     let once = with_laps(1)?;
     Ok(close_loop(protocol, lap.len(), |laps| with_laps(laps).unwrap_or_else(|_| once.clone())))

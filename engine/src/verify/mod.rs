@@ -10,7 +10,6 @@ mod traps;
 use crate::system::{Gaps, Instance, Kind, Measure, Payloads, Reductions};
 use crate::witness::Witness;
 use crate::{Error, Family, Limits, Progress, Result};
-use conclave_model::When;
 use survey::{Search, Survey};
 
 /// The name of the check that every fair run ends, however the coins fall.
@@ -160,7 +159,7 @@ fn run(
     let checks = facts.violated(u64::MAX).chain(ENDINGS).map(open).collect();
     let mut found = Verification { checks, ..Verification::default() };
     let (measures_memory, mut has_coins) = (each_input || facts.private_bits.is_some(), false);
-    let one_order = facts.conditions.iter().all(|&(_, when)| when != When::Always);
+    let one_order = !facts.has_invariants();
     for payloads in [Payloads::Erased, Payloads::Unchosen, Payloads::Kept].into_iter().skip(each_input.into())
     {
         let is_open = |check: &&Check| check.holds().is_none();
@@ -169,7 +168,8 @@ fn run(
         if open.is_empty() && !counts_memory {
             break;
         }
-        let reductions = Reductions { payloads, lazy_inputs: false, one_order, measure: Measure::Steps };
+        let reductions =
+            Reductions { payloads, lazy_inputs: false, one_order, rotation: true, measure: Measure::Steps };
         let search =
             Search { protocol, reductions, open: &open, each_input, counts_memory, limits, progress };
         let mut survey = search.run()?;

@@ -196,6 +196,10 @@ impl Search<'_> {
         for group in groups.clone().unwrap_or(0..1) {
             let (graph, stop) =
                 if groups.is_some() { explorer.explore_group(group) } else { explorer.explore(u64::MAX) };
+            if let Some((Stop::Without(reductions), _)) = stop {
+                drop((graph, explorer));
+                return Search { reductions, ..*self }.batch(groups);
+            }
             (survey.starts, survey.gaps) = (survey.starts + explorer.started, graph.gaps);
             survey.states += graph.node_count() as u64;
             survey.has_coins |= graph.has_coins();

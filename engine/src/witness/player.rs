@@ -2,7 +2,7 @@
 
 use super::fairness::{Fairness, check_loop};
 use super::{Shows, Witness};
-use crate::system::{Facts, Instance, Machine, Pick};
+use crate::system::{Facts, Instance, Kind, Machine, Pick};
 use crate::{Error, Progress, Result, usage};
 use conclave_model::host::Fork;
 
@@ -82,7 +82,7 @@ impl<'a> Player<'a> {
             coins: &witness.coins,
             picks: Vec::new(),
             machine,
-            fairness: Fairness::new(n, witness.b),
+            fairness: Fairness::new(if facts.kind == Kind::Network { facts.actors } else { n }, witness.b),
             done: 0,
             total: witness.schedule.steps(),
             moves: 0,
@@ -134,7 +134,10 @@ impl<'a> Player<'a> {
         self.work += visits_run;
         if ends_in_move {
             self.moves += 1;
-            self.work += self.witness.n as u64;
+            // A delivery is judged in constant time, unless there are invariants.
+            let is_local =
+                self.facts.kind == Kind::Network && self.facts.actors > 1 && !self.facts.has_invariants();
+            self.work += if is_local { 1 } else { self.witness.n as u64 };
             self.inspect()?;
         }
         Ok(())
@@ -175,7 +178,11 @@ impl<'a> Player<'a> {
             )));
         }
         if who >= self.facts.actors {
-            return Err(usage!("step {} names process {who}, but n is {n}.", done + 1));
+            let (step, last) = (done + 1, self.facts.actors - 1);
+            return Err(match self.facts.kind {
+                Kind::Network => usage!("step {step} names link {who}, but the last is {last}."),
+                _ => usage!("step {step} names process {who}, but n is {n}."),
+            });
         }
         if self.work > MAX_WORK {
             return Err(too_long());
@@ -256,7 +263,8 @@ impl<'a> Player<'a> {
             },
             Shows::Livelock { stem } | Shows::Cycle { stem } => {
                 let (kind, is_livelock) = (shows.name(), matches!(shows, Shows::Livelock { .. }));
-                if is_livelock || b.is_some() {
+                // A network owes no link a turn: any endless run of it is a livelock.
+                if (is_livelock && self.facts.kind != Kind::Network) || b.is_some() {
                     check_loop(schedule, *n, *b, *stem)?;
                 }
                 if *stem >= step || !self.machine.is_at_mark() {

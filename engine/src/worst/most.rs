@@ -15,10 +15,13 @@ use crate::explore::{Graph, Node, Path};
 use crate::figures::Worst;
 use crate::reduce::{self, Needs, Reduced};
 use crate::schedule::check_bound;
-use crate::system::{Kind, Measure};
+use crate::system::{Kind, LongRun, Measure};
 use crate::witness::{Shows, Witness, close_loop};
 use crate::{Error, Family, Limits, Progress, Result};
 use std::sync::Arc;
+
+/// Up to this n, the graph is always tried first.
+const SMALL: usize = 64;
 
 /// The most moves in any run of `family` among `n` processes, under any fair schedule.
 pub fn moves(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Finding> {
@@ -39,7 +42,21 @@ pub fn most(
     progress: &dyn Progress,
 ) -> Result<Finding> {
     let graph = || reduce::graph(family, n, Needs::of(measure), limits, progress).map(Arc::new);
-    let Some(b) = b else { return unscheduled(&graph()?, limits, progress) };
+    let Some(b) = b else {
+        let search = |limits| family.at(n)?.long_run(measure, limits, progress);
+        // One look for a loop of chosen coins costs far less than a large graph.
+        if n > SMALL
+            && let Ok(Some(LongRun { count: None, witness })) = search(Limits { work: 0, ..limits })
+        {
+            return Ok(Finding::new(Worst::Unbounded, move || Ok(witness.clone())));
+        }
+        return match graph() {
+            Err(Error::Limit(why)) => {
+                search(limits)?.map(|run| run_alone(run, &why)).ok_or(Error::Limit(why))
+            }
+            reduced => unscheduled(&reduced?, limits, progress),
+        };
+    };
     if measure == Measure::Steps {
         return steps(family, n, b, limits, progress);
     }
@@ -50,6 +67,13 @@ pub fn most(
         Err(Error::Limit(why)) => Finding { limit: Some(why), ..trials.alone(None, None)? },
         reduced => bounded(&reduced?, trials, limits)?,
     })
+}
+
+/// What one run shows, where the graph met a limit. That is worth telling only if the run met one too.
+fn run_alone(LongRun { count, witness }: LongRun, why: &str) -> Finding {
+    let worst = count.map_or(Worst::Unbounded, |lower| Worst::Bracket { lower, upper: None });
+    let limit = matches!(witness.shows, Shows::Prefix(_)).then(|| why.into());
+    Finding { limit, ..Finding::new(worst, move || Ok(witness.clone())) }
 }
 
 /// The moves at `node`, with their costs.
@@ -67,7 +91,13 @@ fn unscheduled(reduced: &Arc<Reduced>, limits: Limits, progress: &dyn Progress) 
         seek_livelock(reduced, limits, progress)?;
     }
     if let Some(edge) = paths.in_trap() {
-        return Err(protocol.facts().fault("a run can never end", Some(lasso(reduced, &paths.lap(edge))?)));
+        let mut witness = lasso(reduced, &paths.lap(edge))?;
+        let mut what = "a run can never end";
+        if let (Kind::Network, Shows::Cycle { stem }) = (graph.kind, &witness.shows) {
+            (what, witness.shows) =
+                ("a run can never end: the network never falls quiet", Shows::Livelock { stem: *stem });
+        }
+        return Err(protocol.facts().fault(what, Some(witness)));
     }
     let cycle = paths.on_cycle(|cost| cost > 0).map(|edge| lasso(reduced, &paths.lap(edge)));
     if let Some(witness) = cycle.or_else(|| idling(reduced)).transpose()? {

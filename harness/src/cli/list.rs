@@ -12,7 +12,7 @@ pub(super) fn run(_: Args, context: &Context) -> Result<Status> {
     let describe = |family: &Family| {
         row![
             "protocol" => family.about.name,
-            "unit" => family.kind.unit(),
+            "unit" => family.default_measure(),
             "claimed_growth" => family.about.claims.growth.map(|(label, _)| label),
             "source" => family.about.source,
             "summary" => family.about.summary,

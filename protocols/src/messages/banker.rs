@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 /// What one process holds and may ask for. Both lists have one amount for each resource.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Claim {
     /// What it holds.
     pub allocation: Vec<u64>,
@@ -28,7 +28,7 @@ impl Claim {
 }
 
 /// A process that cannot finish.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Stuck {
     /// Its number.
     pub process: usize,
@@ -37,7 +37,7 @@ pub struct Stuck {
 }
 
 /// The result of the safety test.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Safety {
     /// The processes that can finish, in the order in which they do.
     pub sequence: Vec<usize>,

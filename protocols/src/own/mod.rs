@@ -14,5 +14,5 @@ const SOURCE: &str = "Conclave (not the paper's)";
 /// The paper's lower bound is about every protocol, so it is held against these too.
 const fn about(name: &'static str, summary: &'static str, growth: (&'static str, Formula)) -> About {
     let claims = Claims { lower_bound: Some(papers::LOWER_BOUND), growth: Some(growth), ..Claims::NONE };
-    About { name, summary, source: SOURCE, claims, parameters: &[] }
+    About { source: SOURCE, claims, ..About::new(name, summary) }
 }

@@ -99,15 +99,9 @@ impl<'a, P: Protocol> CensusSystem<'a, P> {
         Ok(found)
     }
 
-    /// Says which visit failed.
     #[cold]
     fn blame(&self, stop: Stop, class: usize, inputs: &[Pick]) -> Stop {
-        match stop {
-            Stop::Failed(error, _) => {
-                Stop::Failed(error, Some((class as u32, [inputs, &self.table.tape.picks].concat())))
-            }
-            stop => stop,
-        }
+        stop.blaming(class, &[inputs, &self.table.tape.picks].concat())
     }
 
     /// Adds the move in which a member of `class` comes to `leaf`.

@@ -121,8 +121,12 @@ impl Starts {
     }
 
     pub(super) fn entrance(&self, n: usize) -> Entrance {
-        let mut entrance =
-            Entrance { classes: vec![0; n], inputs: vec![Vec::new(); n], shared: self.tape.picks.clone() };
+        let mut entrance = Entrance {
+            classes: vec![0; n],
+            inputs: vec![Vec::new(); n],
+            shared: self.tape.picks.clone(),
+            number: 0,
+        };
         for (who, local, picks) in self.seats() {
             entrance.classes[who] = self.census.0.partition_point(|group| group[0] < local) as u32;
             entrance.inputs[who] = picks.to_vec();

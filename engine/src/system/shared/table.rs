@@ -3,7 +3,7 @@
 use super::SharedMemory;
 use crate::interner::table_bytes;
 use crate::system::{Branch, Branches, Gaps, Measure, Payloads, Reductions, Stop, Tape, Values};
-use conclave_model::host::{self, Fork, Halt};
+use conclave_model::host::{self, Halt};
 use conclave_model::{Protocol, Step};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -109,31 +109,13 @@ impl<'a, P: Protocol> Table<'a, P> {
 
     #[inline(never)]
     fn tabulate(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Halt> {
-        self.tape.picks.clear();
-        self.found.clear();
-        let (mut only_coins, mut roundings) = (true, 0);
-        loop {
-            let found = self.try_way(local, shared)?;
-            only_coins &= self.tape.picks.iter().all(|pick| pick.is_coin());
-            roundings = roundings.max(Tape::roundings(&self.tape.picks));
-            self.found.push(found);
-            if !self.tape.advance() {
-                break;
-            } else if self.found.len() == Tape::MAX_WAYS {
-                return Err(Tape::too_many_ways());
-            }
-        }
+        let (mut tape, mut found) = (std::mem::take(&mut self.tape), std::mem::take(&mut self.found));
+        let key = |leaf: &Leaf| (leaf.local, leaf.shared, leaf.wipes);
+        let tried = tape.each_way(&mut found, |tape| self.try_way(local, shared, tape), key);
+        (self.tape, self.found) = (tape, found);
+        let (_, roundings) = tried?;
         if self.found.iter().all(|(leaf, branch)| !branch.changes && branch.count == 0 && !leaf.wipes) {
             self.found.clear();
-        } else if only_coins && self.found.len() > 1 {
-            let key = |(leaf, branch): &(Leaf, Branch)| (leaf.local, leaf.shared, leaf.wipes, branch.count);
-            self.found.sort_by_key(key);
-            self.found.dedup_by(|later, first| {
-                let is_same = key(later) == key(first);
-                first.1.probability += if is_same { later.1.probability } else { 0.0 };
-                roundings += u32::from(is_same);
-                is_same
-            });
         }
         self.gaps.roundings = self.gaps.roundings.max(roundings);
         let first = self.leaves.len() as u32;
@@ -146,10 +128,10 @@ impl<'a, P: Protocol> Table<'a, P> {
 
     /// Runs the visit twice on the tape's picks. If it changes nothing, the second run traces the payloads.
     #[inline]
-    fn try_way(&mut self, local: u32, shared: u32) -> Result<(Leaf, Branch), Halt> {
+    fn try_way(&mut self, local: u32, shared: u32, tape: &mut Tape) -> Result<(Leaf, Branch), Halt> {
         let (SharedMemory { protocol, facts, .. }, erasing) = (self.instance, self.is_erasing());
         let before = (self.locals.all()[local as usize].clone(), self.shareds.all()[shared as usize].clone());
-        let (tape, counts, measure) = (&mut self.tape, &mut self.counts, self.reductions.measure);
+        let (counts, measure) = (&mut self.counts, self.reductions.measure);
         let mut run = |mut memory: (P::Local, P::Shared)| {
             counts.fill(0);
             let (wipes, touches_payloads) = tape.run(erasing, |chooser| {
@@ -176,11 +158,7 @@ impl<'a, P: Protocol> Table<'a, P> {
         });
         let local = if keeps.0 { local } else { self.locals.number(&memory.0) };
         let shared = if keeps.1 { shared } else { self.shareds.number(&memory.1) };
-        let mut picks = self.tape.picks.clone();
-        picks.retain(|pick| !matches!(pick.fork, Fork::Read(_)));
-        self.gaps.reads |= picks.len() < self.tape.picks.len();
-        let branch =
-            Branch { probability: self.tape.probability(), changes: keeps != (true, true), count, picks };
+        let branch = tape.branch(keeps != (true, true), count, &mut self.gaps);
         Ok((Leaf { local, shared, branch: Branches::PLAIN, wipes }, branch))
     }
 }
