@@ -49,7 +49,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let mut results = study::read(&args.folders, context.progress())?;
     let claims = claims(&args.claim, &results)?;
-    keep_protocols(&mut results, &args.protocol)?;
+    let names: Vec<String> = args.protocol.iter().map(|name| context.catalog.resolve(name).into()).collect();
+    keep_protocols(&mut results, &names)?;
     let wanted = Set::joined(&args.set)?;
     let has_set = |set: &Set| wanted.values().all(|value| set.values().any(|own| own == value));
     results.records.retain(|row| has_set(&row.set));

@@ -8,6 +8,7 @@ mod context;
 #[cfg(false)] // Until networks are on the engine.
 mod elect;
 mod expect;
+mod invocation;
 mod list;
 mod meter;
 mod point;
@@ -20,11 +21,13 @@ mod table1;
 mod verify;
 mod worst;
 
+pub use invocation::{Host, Invocation};
+
 use crate::report::table::Format;
-use crate::{Catalog, Error, Limits, Result};
+use crate::{Catalog, Limits, Result};
 use clap::Parser;
 use context::Context;
-use std::{io, process::ExitCode};
+use std::process::ExitCode;
 
 /// Millions of states to search for one worst case.
 const DEFAULT_EFFORT: u64 = Limits::DEFAULT.work / 1_000_000;
@@ -101,47 +104,13 @@ enum Status {
 
 /// Runs the whole command line on the protocols in `catalog`. Call it from `main`.
 pub fn main(catalog: Catalog) -> ExitCode {
-    use clap::{CommandFactory, FromArgMatches};
-    // `-n -3` should be a bad value of -n, not an unknown flag.
-    let parser = Cli::command().mut_subcommands(|command| command.allow_negative_numbers(true));
-    let cli = parser.try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches));
-    let cli = cli.unwrap_or_else(|error| with_cure(error).exit());
-    let context = Context::new(catalog, cli.format, cli.memory, cli.max_states);
-    let status = match run(cli, &context) {
-        Ok(status) => status,
-        Err(Error::Output(cause)) if cause.kind() == io::ErrorKind::BrokenPipe => Status::Done,
-        Err(error) => {
-            context.complain(&error);
-            match error {
-                Error::Misbehaved { .. } => Status::Violation,
-                Error::Limit(_) => Status::Undecided,
-                Error::Interrupted => Status::Interrupted,
-                Error::Usage(_) | Error::Output(_) => Status::Usage,
-            }
-        }
-    };
-    ExitCode::from(status as u8)
-}
-
-/// Adds what to type to the complaint about a bad whole number, whichever flag it was for.
-fn with_cure(mut error: clap::Error) -> clap::Error {
-    use clap::error::{ContextKind, ContextValue};
-    use std::num::{IntErrorKind, ParseIntError};
-    let cure = match std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<ParseIntError>())
-    {
-        Some(cause) if *cause.kind() == IntErrorKind::PosOverflow => "use a smaller number",
-        Some(_) => "use a whole number that is not negative, in digits with no comma, such as 1000",
-        None => return error,
-    };
-    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![cure.into()]));
-    error
+    let invocation = Invocation::parse(std::env::args_os()).unwrap_or_else(|error| error.exit());
+    // This fails only if the program has already made its own pool.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(invocation.threads()).build_global();
+    ExitCode::from(invocation.run(catalog))
 }
 
 fn run(cli: Cli, context: &Context) -> Result<Status> {
-    // Everything stored is safe against a kill, so an interruption has little to tidy. These two
-    // calls fail only if the host program has already made its own arrangements.
-    let _ = ctrlc::set_handler(|| crate::output::abandon_drafts(130));
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(cli.threads.map_or(0, usize::from)).build_global();
     context.catalog.check()?;
     crate::output::set_force(cli.force);
     match cli.command {

@@ -11,7 +11,7 @@ use crate::{Family, Kind, Measure, Result, input, measure, row, usage};
 /// A protocol at one size.
 #[derive(clap::Args)]
 pub(super) struct Member {
-    /// The protocol, as `list` names it
+    /// The protocol, as `list` names it, or FILE.py, or FILE.py:Class
     protocol: String,
     /// The number of processes
     #[arg(short, value_parser = input::size)]

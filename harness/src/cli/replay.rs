@@ -1,6 +1,6 @@
 //! `conclave replay`.
 
-use super::{Context, Status};
+use super::{Context, Status, context::Screen};
 use crate::report::table::{Format, readable};
 use crate::report::{canvas, pager::Pager, space_time::SpaceTime};
 use crate::rows::{Listing, Set, Table};
@@ -8,7 +8,7 @@ use crate::usage;
 use crate::witness::{Grid, Replay, Shows, Watcher, Witness, WitnessFile, replay_watched};
 use crate::{About, Error, Family, Result, Silent, analysis, output, row};
 use std::io::{self, Write};
-use std::ops::RangeInclusive;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
 
 /// The most rows that `--steps` prints.
@@ -30,6 +30,12 @@ is unfair or does not show what it claims, 2 the file cannot be read, 3 the run 
 pub(super) struct Args {
     /// A witness, saved by --witness or typed
     file: PathBuf,
+    /// The file that holds the witness's protocol, if that is written in Python
+    #[arg(value_name = "FILE.py")]
+    source: Option<String>,
+    /// The same, as `sweep` takes it
+    #[arg(long, value_name = "FILE.py", conflicts_with = "source")]
+    protocol: Option<String>,
     /// Print a row for each step, in place of the summary
     #[arg(long, group = "detail")]
     steps: bool,
@@ -78,18 +84,26 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         output::guard(path, output::PICTURE)?;
     }
     let witness = Witness::load(&args.file)?;
-    let family = family(&witness, context).map_err(|cause| Error::file("replay", &args.file, cause))?;
+    let family = family(&witness, args.source.as_ref().or(args.protocol.as_ref()), context)
+        .map_err(|cause| Error::file("replay", &args.file, cause))?;
     let protocol = family.at(witness.n).map_err(|cause| Error::file("replay", &args.file, cause))?;
     let (range, lists) = (range(&args, witness.schedule.steps())?, args.steps || args.moves);
 
     let mut pager = Pager::new(io::stdout(), context.format);
-    let mut print = |page: &Table, is_last| pager.print(page, is_last);
+    let mut print = |page: &Table, is_last| match &context.screen {
+        Screen::Terminal(_) => pager.print(page, is_last),
+        Screen::Host(host) => {
+            host.print(page);
+            ControlFlow::Continue(())
+        }
+    };
     let mut listing = lists.then(|| Listing::new(witness.n, protocol.facts().phases, args.moves, &mut print));
     let mut grid = args.diagram.is_some().then(|| Grid::new(witness.n, range.clone()));
     let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
     watchers.extend(listing.as_mut().map(|listing| listing as &mut dyn Watcher));
     watchers.extend(grid.as_mut().map(|grid| grid as &mut dyn Watcher));
-    let progress = if lists { &Silent } else { context.progress() };
+    let progress =
+        if lists && matches!(context.screen, Screen::Terminal(_)) { &Silent } else { context.progress() };
     let replay = replay_watched(protocol.as_ref(), &witness, range, &mut watchers, progress);
     // The steps that led up to an unfair one are worth seeing too.
     listing.into_iter().for_each(Listing::finish);
@@ -118,8 +132,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     Ok(if replay.faults.is_empty() { Status::Done } else { Status::Violation })
 }
 
-fn family(witness: &Witness, context: &Context) -> Result<Family> {
-    let honest = context.catalog.find(&witness.protocol)?;
+fn family(witness: &Witness, named: Option<&String>, context: &Context) -> Result<Family> {
+    let honest = context.catalog.find(named.unwrap_or(&witness.protocol))?;
+    if named.is_some() && !honest.about.name.eq_ignore_ascii_case(witness.protocol.trim()) {
+        let (ours, theirs) = (&witness.protocol, honest.about.name);
+        return Err(usage!(
+            "it is a run of `{ours}`, not of `{theirs}`. Name the file and class that it was made from."
+        ));
+    }
     match &witness.cheater {
         Some(strategy) => analysis::cheat::family(honest.about.name, strategy),
         None => witness.setting.parse::<Set>().map_err(|why| usage!("`set`: {why}."))?.apply(honest),

@@ -66,6 +66,11 @@ impl<'a> Request<'a> {
     }
 }
 
+/// The rows that a sweep has stored in `folder`.
+pub fn stored(folder: &Path) -> Result<Vec<Record>> {
+    Ok(read(&[folder.into()], &crate::Silent)?.records)
+}
+
 /// The results in `paths`, each a folder or a file like `results.csv`. Rows that conflict are refused.
 pub(crate) fn read(paths: &[PathBuf], progress: &dyn Progress) -> Result<Results> {
     let (mut found, mut manifests, mut given) = (Found::new(), Vec::new(), BTreeSet::new());

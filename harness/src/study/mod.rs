@@ -36,6 +36,7 @@ pub use folder::{Folder, Publication};
 pub(crate) use folder::{refuse_foreign, written_names};
 pub(crate) use grid::Bound;
 pub(crate) use manifest::FILE as MANIFEST;
+pub use merge::stored;
 pub(crate) use merge::{merge, read};
 pub(crate) use overrides::Overrides;
 pub(crate) use plan::Plan;

@@ -54,6 +54,8 @@ impl Task {
     ) -> Result<Record> {
         let mut record = Record::at(self.point(self.bounds[0]));
         if let Err(error) = self.fill(&mut record, study, limits, kept, progress) {
+            // An interruption may have come up through the protocol's own code, as its failure.
+            progress.proceed()?;
             let why = error.to_string().split_whitespace().collect::<Vec<_>>().join(" ");
             record.failure = Some(match (error, record.expectation) {
                 (Error::Interrupted, _) => return Err(Error::Interrupted),
