@@ -1,20 +1,9 @@
 //! The protocols that come with Conclave.
 
-use crate::{Catalog, Family};
-use conclave_protocols::classics::shared_coin;
-use conclave_protocols::own::{serial, tally, window};
-use conclave_protocols::{cheat_resistant, fast, two_switch};
+use crate::Catalog;
 
 /// Both papers' protocols, Conclave's own and the classics.
 pub fn builtin() -> Catalog {
-    let shared = Catalog::new()
-        .with(two_switch::ABOUT, two_switch::new)
-        .with(cheat_resistant::ABOUT, cheat_resistant::new)
-        .with(fast::ABOUT, fast::new)
-        .with(tally::ABOUT, tally::new)
-        .with(window::ABOUT, window::new)
-        .with(serial::ABOUT, serial::new);
-    let coin = Family::with_parameters(shared_coin::ABOUT, shared_coin::new);
-    // Until networks are on the engine, `network::builtin()` is left out here.
-    [coin].into_iter().fold(shared, Catalog::with_extra)
+    let elections = conclave_builtin::elections().into_iter().fold(Catalog::new(), Catalog::with_family);
+    conclave_builtin::others().into_iter().fold(elections, Catalog::with_extra)
 }
