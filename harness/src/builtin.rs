@@ -1,6 +1,6 @@
 //! The protocols that come with Conclave.
 
-use crate::{Catalog, Family};
+use crate::{Catalog, Family, network};
 use conclave_protocols::classics::shared_coin;
 use conclave_protocols::own::{serial, tally, window};
 use conclave_protocols::{cheat_resistant, fast, two_switch};
@@ -15,6 +15,5 @@ pub fn builtin() -> Catalog {
         .with(window::ABOUT, window::new)
         .with(serial::ABOUT, serial::new);
     let coin = Family::with_parameters(shared_coin::ABOUT, shared_coin::new);
-    // Until networks are on the engine, `network::builtin()` is left out here.
-    [coin].into_iter().fold(shared, Catalog::with_extra)
+    network::builtin().into_iter().chain([coin]).fold(shared, Catalog::with_extra)
 }

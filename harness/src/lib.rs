@@ -8,7 +8,6 @@ pub mod findings;
 mod input;
 mod ledger;
 mod measure;
-#[cfg(false)] // Until networks are on the engine.
 pub mod network;
 mod output;
 pub mod report;

@@ -77,7 +77,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let mut trace = args.diagram.as_ref().map(|_| Vec::new());
     let playback = scenario.play(args.order, args.seed, trace.as_mut(), context.progress())?;
     if let Some((path, trace)) = args.diagram.as_ref().zip(trace) {
-        canvas::save(&SequenceChart::new(&scenario, &playback, &trace), path)?;
+        canvas::save(&SequenceChart::of_scenario(&scenario, &playback, &trace), path)?;
     }
 
     let n = scenario.names().len();

@@ -5,7 +5,6 @@ mod check;
 mod claims;
 mod completions;
 mod context;
-#[cfg(false)] // Until networks are on the engine.
 mod elect;
 mod expect;
 mod invocation;
@@ -81,7 +80,6 @@ enum Command {
     Replay(replay::Args),
     Verify(verify::Args),
     Cheat(cheat::Args),
-    #[cfg(false)] // Until networks are on the engine.
     Elect(elect::Args),
     Table1(table1::Args),
     Sweep(sweep::Args),
@@ -121,7 +119,6 @@ fn run(cli: Cli, context: &Context) -> Result<Status> {
         Command::Replay(args) => replay::run(args, context),
         Command::Verify(args) => verify::run(args, context),
         Command::Cheat(args) => cheat::run(args, context),
-        #[cfg(false)] // Until networks are on the engine.
         Command::Elect(args) => elect::run(args, context),
         Command::Table1(args) => table1::run(args, context),
         Command::Sweep(args) => sweep::run(args, context),

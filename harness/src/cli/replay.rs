@@ -2,11 +2,11 @@
 
 use super::{Context, Status, context::Screen};
 use crate::report::table::{Format, readable};
-use crate::report::{canvas, pager::Pager, space_time::SpaceTime};
+use crate::report::{canvas, pager::Pager, sequence_chart::Deliveries, space_time::SpaceTime};
 use crate::rows::{Listing, Set, Table};
 use crate::usage;
 use crate::witness::{Grid, Replay, Shows, Watcher, Witness, WitnessFile, replay_watched};
-use crate::{About, Error, Family, Result, Silent, analysis, output, row};
+use crate::{About, Error, Family, Kind, Result, Silent, analysis, output, row};
 use std::io::{self, Write};
 use std::ops::{ControlFlow, RangeInclusive};
 use std::path::PathBuf;
@@ -45,7 +45,7 @@ pub(super) struct Args {
     /// Print a row for each phase, beside the paper's formulas
     #[arg(long, conflicts_with_all = ["steps", "moves"])]
     phases: bool,
-    /// Draw a space-time diagram, as .svg, .png or .pdf
+    /// Draw a space-time diagram, or a network's sequence chart, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE", group = "detail")]
     diagram: Option<PathBuf>,
     /// The steps to print or draw, both ends included: 500..900, 500.. or ..900 [default: all]
@@ -98,10 +98,14 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         }
     };
     let mut listing = lists.then(|| Listing::new(witness.n, protocol.facts().phases, args.moves, &mut print));
-    let mut grid = args.diagram.is_some().then(|| Grid::new(witness.n, range.clone()));
+    let (draws, is_network) = (args.diagram.is_some(), family.kind == Kind::Network);
+    let mut chart = (draws && is_network).then(Deliveries::default);
+    let mut grid = (draws && !is_network).then(|| Grid::new(witness.n, range.clone()));
     let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
     watchers.extend(listing.as_mut().map(|listing| listing as &mut dyn Watcher));
     watchers.extend(grid.as_mut().map(|grid| grid as &mut dyn Watcher));
+    watchers.extend(chart.as_mut().map(|chart| chart as &mut dyn Watcher));
+    let drawn = title(&witness, &range);
     let progress =
         if lists && matches!(context.screen, Screen::Terminal(_)) { &Silent } else { context.progress() };
     let replay = replay_watched(protocol.as_ref(), &witness, range, &mut watchers, progress);
@@ -111,7 +115,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let replay = replay?;
 
     if let (Some(path), Some(grid)) = (&args.diagram, &grid) {
-        canvas::save(&SpaceTime::new(&title(&witness, &grid.range), protocol.facts().phases, grid), path)?;
+        canvas::save(&SpaceTime::new(&drawn, protocol.facts().phases, grid), path)?;
+    }
+    if let (Some(path), Some(chart)) = (&args.diagram, chart) {
+        canvas::save(&chart.finish(&drawn), path)?;
     }
     if args.phases {
         context.print(&phases(&family.about, &witness, &replay))?;

@@ -1,14 +1,9 @@
 //! Small questions about the protocols, answered by running their real nodes.
 
-use super::chance::every_way;
-use super::election::hold;
 use super::simulator::{Order, Simulator};
-use crate::schedule::Random;
-use crate::usage;
-use crate::{Error, Result};
+use crate::reduce::{self, Needs};
+use crate::{Family, Limits, Result, Silent, usage};
 use conclave_protocols::messages::banker::{self, Claim};
-use conclave_protocols::messages::{MessageProtocol, Node, commission};
-use rand::SeedableRng;
 use std::sync::Arc;
 
 /// The round that processes begin before they have heard anything.
@@ -20,14 +15,20 @@ pub struct FirstRound {
     pub success: f64,
 }
 
-/// Plays the first round for every way the coins can fall. For coin flips, `n` is at most 15.
-pub fn first_round(protocol: &impl MessageProtocol, n: usize) -> Result<FirstRound> {
-    const MOST_RUNS: usize = 1 << 16;
-    let messages = Simulator::start(protocol.nodes(n), Order::Fifo, &mut Random::seed_from_u64(0))?.sent();
-    let runs = every_way(MOST_RUNS, |chance| Ok(hold(protocol, n, Order::Fifo, messages, chance)?.0))?
-        .ok_or_else(|| Error::Limit(format!("the first round has too many outcomes at n = {n}")))?;
-    let success = runs.iter().filter(|(run, _)| !run.capped).fold(0.0, |sum, (_, chance)| sum + chance);
-    Ok(FirstRound { messages, success })
+/// Reads the first round off the graph of a synchronous network with one start.
+pub fn first_round(family: &Family, n: usize) -> Result<FirstRound> {
+    let needs = Needs::of(family.at(n)?.facts().measure(Some("messages"))?);
+    let graph = reduce::graph(family, n, needs, Limits::DEFAULT, &Silent)?.graph;
+    let mut round = FirstRound { messages: 0, success: 0.0 };
+    for (waking, awake) in graph.moves(graph.origins[0].node) {
+        round.messages = round.messages.max(graph.cost(waking));
+        for (step, _) in
+            graph.moves(awake).filter(|&(step, end)| graph.form(end).finished && graph.cost(step) == 0)
+        {
+            round.success += graph.branch(waking).probability * graph.branch(step).probability;
+        }
+    }
+    Ok(round)
 }
 
 /// What the commission makes of identical processes, counted in resource states.
@@ -60,14 +61,14 @@ pub fn identical_processes(n: usize) -> Result<Symmetry> {
     let claims = pairs()
         .flat_map(|maximum| pairs().map(move |allocation| Claim { allocation, maximum: maximum.clone() }))
         .filter(|claim| claim.allocation.iter().zip(&claim.maximum).all(|(held, most)| held <= most));
-    let (mut found, mut random) = (Symmetry::default(), Random::seed_from_u64(0));
+    let mut found = Symmetry::default();
     for claim in claims {
         let (plain, shared) = (vec![claim.clone(); n], Arc::new(claim));
+        let shared = vec![shared; n];
         for available in pairs() {
             let safe_orders = banker::count_safe_orders(&available, &plain);
-            let members = commission::members(&available, vec![Arc::clone(&shared); n]);
-            let mut simulator = Simulator::start(members, Order::Random, &mut random)?;
-            simulator.deliver(|_| false, |_| {})?;
+            let mut simulator = Simulator::start(&available, &shared, Order::Random, found.states);
+            simulator.deliver(u64::MAX, |_, _| {})?;
             found.states += 1;
             found.all_orders_safe += u64::from(safe_orders == orders);
             found.no_order_safe += u64::from(safe_orders == 0);

@@ -4,7 +4,6 @@ pub(crate) mod canvas;
 pub(crate) mod histogram;
 mod latex;
 pub(crate) mod pager;
-#[cfg(false)] // Until networks are on the engine.
 pub(crate) mod sequence_chart;
 pub(crate) mod space_time;
 pub mod study;

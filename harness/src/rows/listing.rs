@@ -2,7 +2,7 @@
 
 use super::Table;
 use crate::host::Fork;
-use crate::system::{Machine, Pick};
+use crate::system::{Arrivals, Machine, Pick};
 use crate::witness::{Stretch, Watcher};
 use std::ops::ControlFlow;
 
@@ -52,11 +52,38 @@ impl<'a> Listing<'a> {
         (self.switches, self.memories[who]) = (switches, memory);
         changes.join("; ")
     }
+
+    /// The node of a network that got a message, unless all acted, and what changed.
+    fn arrival(
+        &mut self,
+        step: u64,
+        mut arrivals: Arrivals,
+        machine: &dyn Machine,
+    ) -> (Option<usize>, String) {
+        let letter = arrivals.letters.next().filter(|_| !arrivals.in_rounds);
+        let who = letter.as_ref().and_then(|letter| letter.to);
+        let mut changes = vec![match letter {
+            Some(letter) => format!("receives {} from {}", letter.text, letter.from),
+            None if step == 1 => "all wake".into(),
+            None => format!("round {}", step - 1),
+        }];
+        for node in who.map_or(0..arrivals.nodes, |who| who..who + 1) {
+            let (memory, mut own) = (machine.memory(node), Vec::new());
+            compare("memory", &self.memories[node], &memory, &mut own);
+            let named = |change| if who.is_some() { change } else { format!("node {node}: {change}") };
+            changes.extend(own.into_iter().map(named));
+            self.memories[node] = memory;
+        }
+        self.switches = machine.show();
+        (who, changes.join("; "))
+    }
 }
 
 impl Watcher for Listing<'_> {
     fn begin(&mut self, machine: &dyn Machine) {
         self.switches = machine.show();
+        self.memories
+            .resize(machine.arrivals().map_or(self.memories.len(), |network| network.nodes), String::new());
         self.memories.iter_mut().enumerate().for_each(|(who, memory)| *memory = machine.memory(who));
     }
 
@@ -69,10 +96,13 @@ impl Watcher for Listing<'_> {
             if self.page.rows.len() == PAGE_ROWS {
                 self.turn_page(false);
             }
-            let change = moved.then(|| self.change(stretch.who, machine));
+            let (who, change) = match machine.arrivals() {
+                Some(arrivals) => moved.then(|| self.arrival(step, arrivals, machine)).unzip(),
+                None => (Some(Some(stretch.who)), moved.then(|| self.change(stretch.who, machine))),
+            };
             self.page.rows.push(vec![
                 step.into(),
-                stretch.who.into(),
+                who.flatten().into(),
                 self.phases[stretch.phase].into(),
                 moved.into(),
                 self.switches.as_str().into(),
@@ -85,7 +115,7 @@ impl Watcher for Listing<'_> {
     }
 }
 
-fn in_words(&Pick { fork, way }: &Pick) -> String {
+pub(crate) fn in_words(&Pick { fork, way }: &Pick) -> String {
     match fork {
         Fork::Flip(_) => if way == 1 { "heads" } else { "tails" }.into(),
         Fork::Either(ways) => format!("chosen {way} of 0..{}", ways - 1),

@@ -7,7 +7,7 @@ mod set;
 mod sheet;
 mod table;
 
-pub(crate) use listing::Listing;
+pub(crate) use listing::{Listing, in_words};
 pub use record::{Failure, Mean, Point, Record};
 pub use set::Set;
 pub(crate) use set::parameter_value;

@@ -7,7 +7,6 @@ mod common;
 mod expect;
 mod findings;
 mod format_1;
-#[cfg(false)] // Until networks are on the engine.
 mod messages;
 mod no_hints;
 mod own_protocols;

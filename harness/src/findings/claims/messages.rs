@@ -1,13 +1,13 @@
 //! The second paper's claims.
 
 use super::{Claim, Ruling};
-use crate::analysis::worst::Effort;
+use crate::analysis::expect::{self, Question};
+use crate::analysis::worst;
 use crate::findings::words::{list, number};
 use crate::network::facts::{self, FirstRound, Symmetry};
 use crate::schedule::Scheduler;
-use crate::{Catalog, Error, Result, Silent};
-use conclave_protocols::messages::coin::{self, CoinFlips};
-use conclave_protocols::messages::commission;
+use crate::{Catalog, Error, Limits, Result, Silent};
+use conclave_protocols::messages::{coin, commission};
 use conclave_protocols::papers::FIGURE_5;
 use std::ops::RangeInclusive;
 
@@ -28,19 +28,27 @@ struct Coins {
 }
 
 pub(super) fn claims(catalog: &Catalog) -> Result<Vec<Claim>> {
-    let entry = catalog.find(commission::ABOUT.name)?;
-    let most = |n| Ok(entry.worst(n, None, &Effort::SWEEP, &Silent)?.upper());
-    let most = SIZES.map(most).map(|most: Result<_>| Ok(most?.map_or(f64::INFINITY, |most| most as f64)));
-    let commission: Curve = most.collect::<Result<_>>()?;
+    let most = |n| {
+        let family = catalog.find(commission::ABOUT.name)?;
+        let found =
+            worst::most(family, n, None, family.at(n)?.facts().measure(None)?, Limits::SWEEP, &Silent)?;
+        Ok(found.worst.upper().map_or(f64::INFINITY, |most| most as f64))
+    };
+    let commission: Curve = SIZES.map(most).collect::<Result<_>>()?;
     let coins = |name: &'static str| {
-        let mean = |n| catalog.find(name)?.expect(n, Scheduler::Uniform, None, &Silent);
-        let means = SIZES.map(mean).collect::<Result<Vec<_>>>()?;
-        let (messages, rounds) = means.iter().map(|mean| (mean.mean, mean.rounds.unwrap_or(0.0))).unzip();
-        Ok::<_, Error>(Coins { name, messages, rounds })
+        let family = catalog.find(name)?;
+        let mean = |n, unit| {
+            let measure = family.at(n)?.facts().measure(Some(unit))?;
+            let question = Question { scheduler: Scheduler::Uniform, b: None, measure };
+            let solution = expect::mean(family, n, question, Limits::DEFAULT, &Silent)?;
+            Ok(solution.expectation.map_or(f64::INFINITY, |found| found.mean))
+        };
+        let curve = |unit| SIZES.map(|n| mean(n, unit)).collect::<Result<Curve>>();
+        Ok::<_, Error>(Coins { name, messages: curve("messages")?, rounds: curve("rounds")? })
     };
     let coins = [coins(coin::REPEAT.name)?, coins(coin::KNOCKOUT.name)?];
     let first: Vec<FirstRound> =
-        PLAYED.map(|n| facts::first_round(&CoinFlips::Repeat, n)).collect::<Result<_>>()?;
+        PLAYED.map(|n| facts::first_round(catalog.find(coin::REPEAT.name)?, n)).collect::<Result<_>>()?;
     let symmetries: Vec<Symmetry> = ORDERED.map(facts::identical_processes).collect::<Result<_>>()?;
     let [own, flips] = FIGURE_5.map(|(_, formula)| SIZES.map(|n| formula(n as f64, 0.0)).collect::<Curve>());
     Ok(vec![

@@ -3,7 +3,6 @@
 mod behaviour;
 mod bounds;
 mod memory;
-#[cfg(false)] // Until networks are on the engine.
 mod messages;
 
 use super::Evidence;
@@ -50,8 +49,6 @@ pub fn claims(evidence: &Evidence) -> Result<Table> {
     let mut switches = bounds::claims(evidence);
     switches.extend(memory::claims(evidence)?);
     switches.extend(behaviour::claims(evidence));
-    let papers = [("switches", switches)];
-    #[cfg(false)] // Until networks are on the engine.
     let papers = [("switches", switches), ("messages", messages::claims(&evidence.catalog)?)];
     Ok(Table::of(papers.into_iter().flat_map(|(paper, claims)| {
         claims.into_iter().map(move |Claim { text, ruling, evidence }| {

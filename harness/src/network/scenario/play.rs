@@ -1,13 +1,10 @@
 //! Plays a scenario on the commission's real nodes.
 
 use super::{Action, Scenario};
-use crate::network::simulator::{Delivery, Order, Simulator};
-use crate::schedule::Random;
+use crate::network::simulator::{Envelope, Order, Simulator};
 use crate::{Progress, Result};
-use conclave_protocols::messages::Node;
 use conclave_protocols::messages::banker::Safety;
-use conclave_protocols::messages::commission::{self, Commission, Member, Message};
-use rand::SeedableRng;
+use conclave_protocols::messages::commission::{Commission, Member, Message};
 
 /// The most moments that a trace keeps.
 const MAX_TRACE: usize = 1_000_000;
@@ -85,10 +82,8 @@ impl Scenario {
     ) -> Result<Playback> {
         let n = self.names.len();
         progress.status("playing the events");
-        let mut random = Random::seed_from_u64(seed);
-        let members = commission::members(&self.available, self.claims.clone());
-        let mut stage =
-            Stage { n, simulator: Simulator::start(members, order, &mut random)?, trace, counted: 0 };
+        let simulator = Simulator::start(&self.available, &self.claims, order, seed);
+        let mut stage = Stage { n, simulator, trace, counted: 0 };
         let (mut steps, mut before) = (Vec::new(), None);
         for index in 0..=self.events.len() {
             let next = self.events.get(index);
@@ -111,16 +106,16 @@ impl Scenario {
     }
 }
 
-struct Stage<'a, 't> {
+struct Stage<'a> {
     /// The number of processes, and so of the commission's node.
     n: usize,
-    simulator: Simulator<'a, Member>,
-    trace: Option<&'t mut Vec<Moment>>,
+    simulator: Simulator,
+    trace: Option<&'a mut Vec<Moment>>,
     /// The messages that earlier steps account for.
     counted: u64,
 }
 
-impl Stage<'_, '_> {
+impl Stage<'_> {
     fn commission(&self) -> &Commission {
         match &self.simulator.nodes[self.n] {
             Member::Commission(commission) => commission,
@@ -137,11 +132,9 @@ impl Stage<'_, '_> {
     }
 
     fn deliver(&mut self, most: Option<u64>) -> Result<()> {
-        let mut allowed = 0..most.unwrap_or(u64::MAX);
-        let watch = |Delivery { from, to, message, lost }: Delivery<Message>| {
+        self.simulator.deliver(most.unwrap_or(u64::MAX), |&Envelope { from, to, ref message }, lost| {
             record(&mut self.trace, || Moment::Delivery { from, to, message: message.clone(), lost });
-        };
-        self.simulator.deliver(|_| allowed.next().is_none(), watch)
+        })
     }
 
     fn apply(&mut self, index: usize, action: &Action) {
@@ -156,7 +149,7 @@ impl Stage<'_, '_> {
             }
             Action::Recover(process) => {
                 self.set_live(*process, true);
-                self.simulator.act(*process, |member, link| member.reactivate(link));
+                self.simulator.act(*process, Member::reactivate);
             }
             Action::Alarm(processes) => self.raise_alarm(processes),
         }
@@ -169,13 +162,13 @@ impl Stage<'_, '_> {
 
     fn raise_alarm(&mut self, processes: &[usize]) {
         for &process in processes {
-            self.simulator.act(process, |member, link| member.suspect(link));
+            self.simulator.act(process, |member, step| member.suspect(step));
         }
     }
 
     /// Sums up what followed an event, before which the commission had appointed `before`.
     fn review(&mut self, before: Option<usize>) -> Result<Step> {
-        let messages = self.simulator.sent() - std::mem::replace(&mut self.counted, self.simulator.sent());
+        let messages = self.simulator.sent - std::mem::replace(&mut self.counted, self.simulator.sent);
         let live = self.commission().live().len();
         let coordinator = self.appointed().filter(|&process| self.simulator.live[process]);
         let outcome = match coordinator {
