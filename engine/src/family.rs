@@ -1,8 +1,8 @@
 //! A protocol at every size.
 
-use crate::system::{Facts, Instance, Kind, Networked, SharedMemory};
+use crate::system::{Agents, Facts, Instance, Kind, Networked, SharedMemory};
 use crate::{Result, usage};
-use conclave_model::{About, Network, Protocol, Setting};
+use conclave_model::{About, Network, Population, Protocol, Setting};
 use std::sync::Arc;
 
 type Build = dyn Fn(Facts) -> Result<Arc<dyn Instance>> + Send + Sync;
@@ -44,6 +44,17 @@ impl Family {
         Self::of(about, Kind::Network, move |facts| {
             let network = facts.call("new", || build(facts.n, &facts.setting))?;
             Ok(Arc::new(Networked::new(network, facts)?))
+        })
+    }
+
+    /// The population whose member with n agents is `build(n, setting)`.
+    pub fn population<P: Population>(
+        about: About,
+        build: impl Fn(usize, &Setting) -> P + Send + Sync + 'static,
+    ) -> Self {
+        Self::of(about, Kind::Population, move |facts| {
+            let population = facts.call("new", || build(facts.n, &facts.setting))?;
+            Ok(Arc::new(Agents::new(population, facts)?))
         })
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A [`Protocol`] says what one visit does. It learns its inputs from a [`Start`], flips coins
 //! through a [`Step`], and is judged on a [`Census`]. A [`Network`] says what a node does with a
-//! message. [`host`] is for whoever runs protocols.
+//! message, and a [`Population`] what two agents do when they meet. [`host`] is for whoever runs protocols.
 
 mod about;
 mod census;
@@ -10,6 +10,7 @@ pub mod host;
 mod network;
 mod parameter;
 mod payload;
+mod population;
 mod property;
 mod protocol;
 mod step;
@@ -19,6 +20,7 @@ pub use census::Census;
 pub use network::{Delivery, Finished, Inbox, Network, NetworkProperty, NodeStep, Topology};
 pub use parameter::{Parameter, Setting};
 pub use payload::Payload;
+pub use population::{Population, PopulationProperty, Settled};
 pub use property::{Property, When};
 pub use protocol::{Data, Protocol};
 pub use step::{Start, Step};

@@ -117,6 +117,12 @@ impl<'a> Explorer<'a> {
         self.states.get(node)
     }
 
+    /// [`System::classes_after`], for move number `index` of a node of the last graph.
+    pub fn classes_after(&mut self, graph: &Graph, node: Node, index: usize, class: u32) -> Vec<u32> {
+        let states = [node, graph.target(node, index)].map(|node| self.states.get(node));
+        self.system.classes_after(states, &graph.form(node).moves[index], class)
+    }
+
     fn enter(&mut self, starts: u64) -> Result<(), Stop> {
         let count = if self.started == 0 { self.system.start_count()? } else { 0.0 };
         if count > self.limits.states as f64 {

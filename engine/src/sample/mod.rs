@@ -18,7 +18,7 @@ pub use plan::{CONFIDENCE_LEVELS, MAX_RUNS, Plan, Until};
 use crate::figures::Estimate;
 use crate::run::{Shows, Witness};
 use crate::schedule::Random;
-use crate::system::{End, Instance, Simulator, Source, Terms, Trial};
+use crate::system::{Course, End, Instance, Simulator, Source, Terms, Trial};
 use crate::{Error, Family, Limits, Progress, Result, usage};
 use pace::Pace;
 use rand::{Rng, SeedableRng};
@@ -108,6 +108,14 @@ impl<'a> Sampler<'a> {
         end.map(|_| witness)
     }
 
+    /// The census over time in `run` of a population, which need not fit in a witness.
+    pub fn course(&self, run: Run, progress: &dyn Progress) -> Result<Course> {
+        let report = |_| progress.proceed();
+        let mut trial = Trial { course: Some(Course::default()), ..self.trial(run.number, &report) };
+        self.simulator(progress)?.run(&mut trial)?;
+        Ok(trial.course.unwrap_or_default())
+    }
+
     fn source(&self, progress: &dyn Progress) -> Result<&dyn Source> {
         if self.source.get().is_none() {
             let scheduler = self.terms.scheduler;
@@ -125,7 +133,13 @@ impl<'a> Sampler<'a> {
     }
 
     fn trial<'b>(&self, number: u64, report: &'b dyn Fn(u64) -> Result<()>) -> Trial<'b> {
-        Trial { number, random: Random::seed_from_u64(self.key.wrapping_add(number)), witness: None, report }
+        Trial {
+            number,
+            random: Random::seed_from_u64(self.key.wrapping_add(number)),
+            witness: None,
+            course: None,
+            report,
+        }
     }
 
     fn make(&self, simulator: &mut dyn Simulator, number: u64, pace: &Pace) -> Result<Run> {

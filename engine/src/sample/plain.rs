@@ -65,6 +65,7 @@ pub fn step_by_step(
                 break End::Finished;
             }
         }
+        trial.course.iter_mut().for_each(|course| course.note(steps, false, || machine.census()));
         let is_capped =
             if facts.kind == Kind::Network { steps.max(machine.counts()[0]) } else { steps } >= terms.cap;
         let is_still = steps > last_move && (steps - last_move).is_multiple_of(STAGE.max(facts.n as u64));
@@ -82,6 +83,7 @@ pub fn step_by_step(
             (trial.report)(steps)?;
         }
     };
+    trial.course.iter_mut().for_each(|course| course.note(steps, true, || machine.census()));
     let count = match terms.measure {
         Measure::Steps => steps,
         Measure::Moves => moves,

@@ -23,6 +23,11 @@ impl Kind {
         [100_000, 1_000_000, 1_000_000_000_000][self as usize]
     }
 
+    /// The name of its step function.
+    pub(crate) fn action(self) -> &'static str {
+        ["visit", "receive", "meet"][self as usize]
+    }
+
     /// What its runs are counted in by default.
     pub fn unit(self) -> &'static str {
         ["steps", "messages", "interactions"][self as usize]

@@ -18,8 +18,8 @@ pub struct Form {
     pub unexplored: bool,
 }
 
-/// One thing that may happen when any member of a class acts. Only shared memory follows actors
-/// from class to class, which fairness needs.
+/// One thing that may happen when any member of a class acts. Only shared memory says here where
+/// actors go. Other systems are [asked](super::System::classes_after).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Move {
     /// The visitor's class.

@@ -48,6 +48,10 @@ pub trait Machine {
     fn show(&self) -> String;
     /// One process's own memory, for people.
     fn memory(&self, who: usize) -> String;
+    /// In a population, the name and count of each state that some agent has.
+    fn census(&self) -> Vec<(String, u64)> {
+        Vec::new()
+    }
     /// In a network, what arrived in the last step.
     fn arrivals(&self) -> Option<Arrivals<'_>> {
         None

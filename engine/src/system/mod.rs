@@ -9,6 +9,7 @@ mod facts;
 mod form;
 mod machine;
 mod network;
+mod population;
 mod shared;
 mod simulator;
 mod tape;
@@ -19,6 +20,7 @@ pub use facts::{Facts, Kind, Measure};
 pub use form::{Form, Move, Renumbering};
 pub use machine::{Arrivals, Letter, Machine, Starter};
 pub use network::Networked;
+pub use population::{Agents, Course};
 pub use shared::SharedMemory;
 pub use simulator::{End, Given, Simulator, Source, Terms, Trial, draw};
 pub use values::Opaque;
@@ -216,6 +218,10 @@ pub trait System: Send {
     /// `state`. It is asked of a new system, and never for shared memory, whose moves say where each actor goes.
     fn trace(&mut self, _state: &[u32], _actions: &[Action], _run: &mut Witness) -> Result<(), Stop> {
         unreachable!("a scribe follows the processes of a shared memory")
+    }
+    /// The classes in which an actor of `class` may be after a `step` between two `states` that it does not make.
+    fn classes_after(&mut self, _states: [&[u32]; 2], step: &Move, class: u32) -> Vec<u32> {
+        vec![step.after(class)]
     }
     /// The branches that its moves name.
     fn branches(&self) -> &Branches;

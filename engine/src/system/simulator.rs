@@ -1,6 +1,6 @@
 //! The seam by which a kind of protocol, or a policy, supplies its own random runs.
 
-use super::{Instance, Machine, Measure, Starter};
+use super::{Course, Instance, Machine, Measure, Starter};
 use crate::run::{Inputs, Witness};
 use crate::schedule::{Random, Scheduler};
 use crate::{Error, Limits, Result};
@@ -71,6 +71,8 @@ pub struct Trial<'a> {
     pub random: Random,
     /// If it is recorded: its start, and every step and coin so far.
     pub witness: Option<Witness>,
+    /// If it is plotted: its census so far.
+    pub course: Option<Course>,
     /// To be told the steps so far, many times a second. An error ends the run.
     pub report: &'a dyn Fn(u64) -> Result<()>,
 }

@@ -13,7 +13,7 @@ const MOST_STEPS: u64 = 1 << 20;
 /// The deadlock or livelock in `trap`, to whose home `stem` leads.
 pub(super) fn failure(
     protocol: &dyn Instance,
-    explorer: &Explorer,
+    explorer: &mut Explorer,
     graph: &Graph,
     stem: &Path,
     trap: &Region,
@@ -69,7 +69,7 @@ fn cycle(protocol: &dyn Instance, graph: &Graph, stem: &Path, trap: &Region) -> 
 /// one another's parts, until each is back in his own class.
 fn fair_loop(
     protocol: &dyn Instance,
-    explorer: &Explorer,
+    explorer: &mut Explorer,
     graph: &Graph,
     stem: &Path,
     trap: &Region,

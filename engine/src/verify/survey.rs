@@ -107,7 +107,7 @@ impl Search<'_> {
         let middle = groups as u64 / 2;
         let mut probe =
             if groups <= most { self.batch(Some(middle..middle + 1))? } else { Survey::default() };
-        let forecast = groups * probe.work.max(1) as f64;
+        let forecast = groups * (probe.states + probe.starts).max(1) as f64;
         let fits = probe.stopped.is_none() && groups <= most && forecast / 2.0 <= most;
         if probe.is_abandoned || (probe.needs_payloads && self.each_input) {
             return Ok(Survey { is_abandoned: true, ..probe });
@@ -133,7 +133,7 @@ impl Search<'_> {
         let size =
             |count: f64| if count < 1e15 { format!("about {count:.0}") } else { "over 10¹⁵".into() };
         probe.stopped.get_or_insert(format!(
-            "`{name}` has {} different inputs at n = {n}, which would take {} moves, and the limit is {most}. Use a \
+            "`{name}` has {} different inputs at n = {n}, which would take {} states, and the limit is {most}. Use a \
              smaller -n or raise --max-states.",
             size(groups),
             size(forecast)
@@ -148,7 +148,11 @@ impl Search<'_> {
         let within = |survey: &Survey, parts: u64| {
             let held = survey.private.as_ref().map_or(0, Pool::bytes) as u64 >> 20;
             let (memory, states) = (self.limits.memory.saturating_sub(held) / parts, self.limits.states);
-            let limits = Limits { memory, states: states.saturating_sub(survey.work), ..self.limits };
+            let limits = Limits {
+                memory,
+                states: states.saturating_sub(survey.states + survey.starts),
+                ..self.limits
+            };
             Search { limits, progress: &Silent, ..*self }
         };
         self.progress.status(&format!("searching `{name}` at n = {n}"));
@@ -159,14 +163,14 @@ impl Search<'_> {
             let found: Vec<_> =
                 wave.par_iter().with_max_len(1).map(|batch| part.batch(Some(batch.clone()))).collect();
             for (batch, found) in wave.iter().zip(found) {
-                // It ran beside others, on a part of the memory and unaware of the work that they would leave.
+                // It ran beside others, on a part of the memory and unaware of the room that they would leave.
                 let alone = within(&survey, 1);
                 let fitting =
                     found.ok().filter(|found| found.stopped.is_none() && found.work <= alone.limits.states);
                 survey.merge(fitting.map_or_else(|| alone.batch(Some(batch.clone())), Ok)?);
                 if let Some(why) = &mut survey.stopped {
-                    let (limit, flag) = match survey.work > self.limits.states {
-                        true => (format!("{} moves", self.limits.states), "--max-states"),
+                    let (limit, flag) = match why.contains("--max-states") {
+                        true => (format!("{} states", self.limits.states), "--max-states"),
                         false => (format!("{} MiB", self.limits.memory), "--memory"),
                     };
                     if why.contains(flag) {
@@ -209,7 +213,7 @@ impl Search<'_> {
                 reached.follow(&explorer, &graph);
             }
             if !survey.is_abandoned {
-                self.judge(&mut survey, &explorer, &graph)?;
+                self.judge(&mut survey, &mut explorer, &graph)?;
             }
             if !survey.is_complete() {
                 break;
@@ -247,15 +251,12 @@ impl Search<'_> {
     }
 
     /// Records the open checks that fail in `graph`. A run is written out only if it is the shortest yet.
-    fn judge(&self, survey: &mut Survey, explorer: &Explorer, graph: &Graph) -> Result<()> {
+    fn judge(&self, survey: &mut Survey, explorer: &mut Explorer, graph: &Graph) -> Result<()> {
         let (protocol, facts) = (self.protocol, self.protocol.facts());
         let unmet = graph.forms.iter().fold(0, |unmet, form| unmet | form.unmet);
         let violations =
             facts.violated(unmet).filter(|name| self.open.contains(name)).map(|name| (name, None));
-        let traps = ENDINGS
-            .iter()
-            .any(|name| self.open.contains(name))
-            .then(|| traps::find(explorer, graph, facts.kind));
+        let traps = ENDINGS.iter().any(|name| self.open.contains(name)).then(|| traps::find(explorer, graph));
         let hangs = ENDINGS.into_iter().zip(traps.iter().flatten()).filter(|(_, trap)| trap.is_some());
         for (name, trap) in violations.chain(hangs.map(|(name, trap)| (name, trap.as_ref()))) {
             let is_faulty = |node| match trap {

@@ -2,11 +2,12 @@
 //!
 //! An endless run settles in one strongly connected component. A census does not say who is who, so
 //! an actor is followed from class to class: the component is fair if each can come to act inside it.
+//! The actors are processes, the messages that may arrive next, or ordered pairs of agents.
 //! Idle actions count, so a deadlock is a fair component of one state.
 
 use crate::components::{Component, Components, Digraph};
 use crate::explore::{Explorer, Graph, Node};
-use crate::system::{Kind, Pick};
+use crate::system::Pick;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -24,23 +25,23 @@ pub(super) struct Region {
 }
 
 /// The nearest region that traps a run: for some fall of the coins, for every fall, and whoever acts.
-pub(super) fn find(explorer: &Explorer, graph: &Graph, kind: Kind) -> [Option<Region>; 3] {
+pub(super) fn find(explorer: &mut Explorer, graph: &Graph) -> [Option<Region>; 3] {
     let mut whole = Region::default();
     (0..graph.node_count() as Node)
         .for_each(|node| whole.push(node, graph.moves(node).map(|(_, target)| target)));
-    let is_fair = |region: &Region| {
+    let mut is_fair = |region: &Region| {
         let home = region.place_of_home();
         let can_act = |class| region.way_to_act(explorer, graph, home, class).is_some();
-        kind != Kind::SharedMemory || graph.form(region.home()).classes().all(can_act)
+        graph.form(region.home()).classes().all(can_act)
     };
-    let mut waiting: Vec<_> = whole.split(graph).into_iter().filter(is_fair).collect();
+    let mut waiting: Vec<_> = whole.split(graph).into_iter().filter(&mut is_fair).collect();
     let nearest = waiting.iter().min_by_key(|region| region.home()).cloned();
     let closed =
         waiting.iter().filter(|region| !region.targets.contains(&OUT)).min_by_key(|region| region.home());
     let (closed, mut end_components) = (closed.cloned(), Vec::new());
     while let Some(mut region) = waiting.pop() {
         match region.drop_risks(graph) {
-            true => waiting.extend(region.split(graph).into_iter().filter(is_fair)),
+            true => waiting.extend(region.split(graph).into_iter().filter(&mut is_fair)),
             false => end_components.push(region),
         }
     }
@@ -102,7 +103,7 @@ impl Region {
     /// The fewest moves from `place` after which an actor of `class` can act without leaving, and its class then.
     pub(super) fn way_to_act(
         &self,
-        _: &Explorer,
+        explorer: &mut Explorer,
         graph: &Graph,
         place: u32,
         class: u32,
@@ -112,7 +113,9 @@ impl Region {
             let exits = &self.exits(place)[form(place).moves_of(class)];
             exits.is_empty() || exits.iter().any(|&target| target != OUT)
         };
-        self.way((place, class), can_act, |(place, class), index| [form(place).moves[index].after(class)])
+        self.way((place, class), can_act, |(place, class), index| {
+            explorer.classes_after(graph, self.nodes[place as usize], index, class)
+        })
     }
 
     /// The fewest moves from a place and class to a `wanted` pair, and the class in that.
@@ -120,7 +123,7 @@ impl Region {
         &self,
         from: (u32, u32),
         wanted: impl Fn((u32, u32)) -> bool,
-        classes_after: impl Fn((u32, u32), usize) -> C,
+        mut classes_after: impl FnMut((u32, u32), usize) -> C,
     ) -> Option<(Vec<usize>, u32)> {
         let (mut came_by, mut queue) = (FxHashMap::default(), VecDeque::from([from]));
         while let Some(at) = queue.pop_front() {

@@ -137,7 +137,8 @@ impl<'a> Player<'a> {
             // A delivery is judged in constant time, unless there are invariants.
             let is_local =
                 self.facts.kind == Kind::Network && self.facts.actors > 1 && !self.facts.has_invariants();
-            self.work += if is_local { 1 } else { self.witness.n as u64 };
+            self.work +=
+                if is_local || self.facts.kind == Kind::Population { 1 } else { self.witness.n as u64 };
             self.inspect()?;
         }
         Ok(())

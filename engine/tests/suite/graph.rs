@@ -14,14 +14,14 @@ const STEPS: usize = 14;
 const MEASURES: [Measure; 5] =
     [Measure::Steps, Measure::Moves, Measure::Counter(0), Measure::Outcome(1), Measure::Outcome(2)];
 
-/// The mean of `measure` over the first `STEPS` steps under `uniform`, on real states.
-fn naive_mean(naive: &Naive, measure: Measure) -> f64 {
+/// The mean of `measure` over the first `steps` steps under `uniform`, on real states.
+pub(crate) fn naive_mean(naive: &Naive, measure: Measure, steps: usize) -> f64 {
     let reward = |state: usize| match (measure, &naive.states[state]) {
         (Measure::Outcome(index), state) if state.finished => (!state.unmet >> index & 1) as f64,
         _ => 0.0,
     };
     let mut values: Vec<f64> = (0..naive.states.len()).map(reward).collect();
-    for _ in 0..STEPS {
+    for _ in 0..steps {
         let value = |state: usize| {
             let visits = &naive.states[state].visits;
             let cost = |way: &crate::naive::Way| match measure {
@@ -74,7 +74,7 @@ fn every_reduction_keeps_every_measure() {
             let graph = reduce::graph(&drawn.family(), n, Needs::of(measure), Limits::DEFAULT, &Silent)
                 .unwrap()
                 .graph;
-            let (ours, truth) = (graph_mean(&graph), naive_mean(&naive, measure));
+            let (ours, truth) = (graph_mean(&graph), naive_mean(&naive, measure, STEPS));
             assert!((ours - truth).abs() < 1e-9, "{drawn:?} {measure:?}: {ours} is not {truth}");
             let is_erased = graph.reductions == Needs::of(measure).reductions;
             *if is_erased { &mut erased } else { &mut kept } += usize::from(drawn.features.payloads);

@@ -2,4 +2,6 @@
 
 mod graph;
 mod naive;
+mod population;
 mod random;
+mod verify;

@@ -31,7 +31,7 @@ pub(crate) struct Naive {
 }
 
 /// Every result of `function`, with its picks and its probability.
-fn ways<T>(function: impl Fn(&mut Chooser) -> T) -> Vec<(T, Vec<(Fork, u32)>, f64)> {
+pub(crate) fn ways<T>(function: impl Fn(&mut Chooser) -> T) -> Vec<(T, Vec<(Fork, u32)>, f64)> {
     let (mut found, mut waiting) = (Vec::new(), vec![Vec::new()]);
     while let Some(given) = waiting.pop() {
         let mut picks: Vec<(Fork, u32)> = Vec::new();

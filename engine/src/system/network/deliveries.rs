@@ -2,7 +2,7 @@
 
 use super::states::{States, step};
 use super::table::RECEIVE;
-use crate::system::{Branch, Expansion, Measure, Reductions, Stop};
+use crate::system::{Branch, Expansion, Measure, Move, Reductions, Stop};
 use conclave_model::{Delivery, Network};
 
 /// A lap of the ring ends early once it has copied this many words more than short queues take.
@@ -94,6 +94,29 @@ impl<N: Network> States<'_, N> {
             }
         }
         Ok((self.fits(count)?, copied))
+    }
+
+    /// The class of a waiting letter after another has arrived. There is no other where one order stands for all.
+    pub(super) fn letter_after(
+        &mut self,
+        [before, after]: [&[u32]; 2],
+        step: &Move,
+        class: u32,
+    ) -> Option<u32> {
+        let (letters, mut cells) = (self.letters(before), before.to_vec());
+        let [arriving, waiting] = [step.class, class].map(|class| letters[class as usize].0);
+        let lottery = self.receive(before, arriving).ok()?;
+        let leaf = self
+            .table
+            .leaves_of(lottery)
+            .find(|&leaf| self.table.leaves[leaf as usize].number == step.branch)?;
+        self.deliver(&mut cells, arriving, leaf);
+        let sender = (waiting.0 + cells.len() - self.rotate(&mut cells)) % cells.len();
+        let content = |cells: &[u32], (from, place): Letter| self.table.open(cells[from]).1[place];
+        let is_it = |&(letter, _): &(Letter, u32)| {
+            letter.0 == sender && content(after, letter) == content(before, waiting)
+        };
+        self.letters(after).iter().position(is_it).map(|class| class as u32)
     }
 
     /// Adds a class for each letter that may arrive next.

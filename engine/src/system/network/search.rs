@@ -40,7 +40,7 @@ pub(super) fn long_run<N: Network>(
         let work = limits.work.max(16 * facts.n as u64).min(MAX_WORK);
         let play = Play { order, is_rigged: seed.is_none(), is_sought: true, cap: u64::MAX, work };
         let (random, report) = (Random::seed_from_u64(seed.unwrap_or(0)), |_| progress.proceed());
-        let mut trial = Trial { number: 1, random, witness, report: &report };
+        let mut trial = Trial { number: 1, random, witness, course: None, report: &report };
         let played = machine.play(play, &given, &mut trial);
         let scored = played.and_then(|(end, work)| Ok((end, work, machine.measured(measure, end)?)));
         (scored, trial.witness)

@@ -119,7 +119,7 @@ impl<'a, N: Network> States<'a, N> {
     }
 }
 
-/// A move of a network, where no actor is followed from class to class.
+/// A move of a network, which does not say where its actors go.
 #[inline]
 pub(super) fn step(class: usize, branch: u32) -> Move {
     Move { class: class as u32, branch, ..Move::default() }
@@ -151,6 +151,10 @@ impl<N: Network> System for States<'_, N> {
 
     fn trace(&mut self, start: &[u32], actions: &[Action], run: &mut Witness) -> Result<(), Stop> {
         self.follow(start, actions, run)
+    }
+
+    fn classes_after(&mut self, states: [&[u32]; 2], step: &Move, class: u32) -> Vec<u32> {
+        self.letter_after(states.map(|state| &state[1..]), step, class).into_iter().collect()
     }
 
     fn branches(&self) -> &Branches {

@@ -8,6 +8,8 @@ mod machine;
 mod starts;
 mod table;
 
+pub(super) use table::Table;
+
 use super::{Facts, Instance, Machine, Reductions, Starter, System};
 use crate::Result;
 use conclave_model::{Property, Protocol};

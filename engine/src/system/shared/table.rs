@@ -10,11 +10,11 @@ use std::ops::Range;
 
 /// One result of a visit.
 #[derive(Clone, Copy)]
-pub(super) struct Leaf {
-    pub(super) local: u32,
-    pub(super) shared: u32,
-    pub(super) branch: u32,
-    pub(super) wipes: bool,
+pub(crate) struct Leaf {
+    pub(crate) local: u32,
+    pub(crate) shared: u32,
+    pub(crate) branch: u32,
+    pub(crate) wipes: bool,
 }
 
 /// What one call of `visit` left.
@@ -26,18 +26,18 @@ struct Visited<L, S> {
     touches_payloads: bool,
 }
 
-pub(super) struct Table<'a, P: Protocol> {
-    pub(super) instance: &'a SharedMemory<P>,
-    pub(super) reductions: Reductions,
-    pub(super) locals: Values<P::Local>,
-    pub(super) shareds: Values<P::Shared>,
-    pub(super) branches: Branches,
-    pub(super) gaps: Gaps,
+pub(crate) struct Table<'a, P: Protocol> {
+    pub(crate) instance: &'a SharedMemory<P>,
+    pub(crate) reductions: Reductions,
+    pub(crate) locals: Values<P::Local>,
+    pub(crate) shareds: Values<P::Shared>,
+    pub(crate) branches: Branches,
+    pub(crate) gaps: Gaps,
     /// The most roundings in the probability of one process's inputs.
-    pub(super) input_roundings: u32,
+    pub(crate) input_roundings: u32,
     /// The picks of the visit being worked out, which stay if it fails.
-    pub(super) tape: Tape,
-    pub(super) leaves: Vec<Leaf>,
+    pub(crate) tape: Tape,
+    pub(crate) leaves: Vec<Leaf>,
     visits: FxHashMap<(u32, u32), Range<u32>>,
     wiped: FxHashMap<u32, u32>,
     counts: Vec<u64>,
@@ -45,7 +45,7 @@ pub(super) struct Table<'a, P: Protocol> {
 }
 
 impl<'a, P: Protocol> Table<'a, P> {
-    pub(super) fn new(instance: &'a SharedMemory<P>, reductions: Reductions) -> Self {
+    pub(crate) fn new(instance: &'a SharedMemory<P>, reductions: Reductions) -> Self {
         let (locals, shareds, branches, gaps, tape, leaves, visits, wiped, found) = Default::default();
         let counts = vec![0; instance.facts.counters.len()];
         Self {
@@ -66,21 +66,23 @@ impl<'a, P: Protocol> Table<'a, P> {
     }
 
     #[inline]
-    pub(super) fn is_erasing(&self) -> bool {
+    pub(crate) fn is_erasing(&self) -> bool {
         self.reductions.payloads == Payloads::Erased
     }
 
     /// The indexes in `leaves` of a visit's results. There are none if it is idle however its coins fall.
     #[inline]
-    pub(super) fn visit(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Stop> {
+    pub(crate) fn visit(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Stop> {
         match self.visits.get(&(local, shared)) {
             Some(leaves) => Ok(leaves.clone()),
-            None => self.tabulate(local, shared).map_err(|halt| self.instance.facts.stop("visit", halt)),
+            None => self
+                .tabulate(local, shared)
+                .map_err(|halt| self.instance.facts.stop(self.instance.facts.kind.action(), halt)),
         }
     }
 
     /// What a wipe makes of a local state.
-    pub(super) fn wipe(&mut self, local: u32) -> Result<u32, Stop> {
+    pub(crate) fn wipe(&mut self, local: u32) -> Result<u32, Stop> {
         if let Some(&wiped) = self.wiped.get(&local) {
             return Ok(wiped);
         }
@@ -94,14 +96,14 @@ impl<'a, P: Protocol> Table<'a, P> {
         Ok(wiped)
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         let visits =
             table_bytes(self.visits.len(), self.visits.capacity(), 16) + size_of_val(&self.leaves[..]);
         self.locals.bytes() + self.shareds.bytes() + self.branches.bytes() + visits + 32 * self.wiped.len()
     }
 
     /// Forgets every result, but no value.
-    pub(super) fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.visits.clear();
         self.leaves.clear();
         self.wiped.clear();
