@@ -1,7 +1,7 @@
 //! The protocols that come with Conclave.
 
 use crate::{Catalog, Family, network};
-use conclave_protocols::classics::shared_coin;
+use conclave_protocols::classics::{majority, shared_coin};
 use conclave_protocols::own::{serial, tally, window};
 use conclave_protocols::{cheat_resistant, fast, two_switch};
 
@@ -15,5 +15,6 @@ pub fn builtin() -> Catalog {
         .with(window::ABOUT, window::new)
         .with(serial::ABOUT, serial::new);
     let coin = Family::with_parameters(shared_coin::ABOUT, shared_coin::new);
-    network::builtin().into_iter().chain([coin]).fold(shared, Catalog::with_extra)
+    let majority = Family::population(majority::ABOUT, majority::new);
+    network::builtin().into_iter().chain([coin, majority]).fold(shared, Catalog::with_extra)
 }

@@ -8,7 +8,7 @@ mod survey;
 mod traps;
 
 use crate::system::{Gaps, Instance, Kind, Measure, Payloads, Reductions};
-use crate::witness::Witness;
+use crate::witness::{Shows, Witness};
 use crate::{Error, Family, Limits, Progress, Result};
 use survey::{Search, Survey};
 
@@ -23,6 +23,8 @@ pub const PRIVATE_MEMORY: &str = "private-memory";
 
 /// Each of these implies the next.
 const ENDINGS: [&str; 3] = [TERMINATION, ALMOST_SURE_TERMINATION, UNIFORM_TERMINATION];
+/// The most work in a search that can only improve a witness.
+const LOOP_WORK: u64 = 1 << 20;
 /// The most steps of a schedule that are spelled out.
 const SPELLED_STEPS: usize = 200;
 
@@ -73,6 +75,13 @@ impl Check {
     /// Whether it holds, if that was decided.
     pub fn holds(&self) -> Option<bool> {
         (self.verdict != Verdict::Undecided).then_some(self.verdict == Verdict::Holds)
+    }
+
+    /// Whether more payloads may decide it, or close a loop in which they did not come back.
+    fn is_open(&self) -> bool {
+        let is_prefix =
+            |failure: &Failure| failure.witness.iter().any(|run| matches!(run.shows, Shows::Prefix(_)));
+        self.holds().is_none() || (ENDINGS.contains(&self.name) && self.failure().is_some_and(is_prefix))
     }
 
     /// How it failed, if it did.
@@ -155,40 +164,47 @@ fn run(
     progress: &dyn Progress,
 ) -> Result<Verification> {
     let facts = protocol.facts();
-    let open = |name| Check { name, verdict: Verdict::Undecided, is_required: true };
-    let checks = facts.violated(u64::MAX).chain(ENDINGS).map(open).collect();
+    let undecided = |name| Check { name, verdict: Verdict::Undecided, is_required: true };
+    let checks = facts.violated(u64::MAX).chain(ENDINGS).map(undecided).collect();
     let mut found = Verification { checks, ..Verification::default() };
     let (measures_memory, mut has_coins) = (each_input || facts.private_bits.is_some(), false);
-    let one_order = !facts.has_invariants();
-    for payloads in [Payloads::Erased, Payloads::Unchosen, Payloads::Kept].into_iter().skip(each_input.into())
-    {
-        let is_open = |check: &&Check| check.holds().is_none();
-        let open: Vec<_> = found.checks.iter().filter(is_open).map(|check| check.name).collect();
+    let stages = [Payloads::Erased, Payloads::Unchosen, Payloads::Kept];
+    for payloads in stages.into_iter().skip(each_input.into()) {
+        let open: Vec<_> =
+            found.checks.iter().filter(|check| check.is_open()).map(|check| check.name).collect();
         let counts_memory = measures_memory && found.private_states.is_none();
+        let must_decide = counts_memory || found.checks.iter().any(|check| check.holds().is_none());
         if open.is_empty() && !counts_memory {
             break;
         }
-        let reductions =
-            Reductions { payloads, lazy_inputs: false, one_order, rotation: true, measure: Measure::Steps };
-        let search =
-            Search { protocol, reductions, open: &open, each_input, counts_memory, limits, progress };
-        let mut survey = search.run()?;
+        let limits =
+            Limits { states: limits.states.min(if must_decide { u64::MAX } else { LOOP_WORK }), ..limits };
+        let (one_order, measure) = (!facts.has_invariants(), Measure::Steps);
+        let reductions = Reductions { payloads, lazy_inputs: false, one_order, rotation: true, measure };
+        let survey =
+            Search { protocol, reductions, open: &open, each_input, counts_memory, limits, progress }
+                .run()?;
         has_coins |= survey.has_coins;
-        if each_input && survey.needs_payloads {
+        if each_input && survey.needs_payloads && payloads != Payloads::Kept {
             continue;
         }
         for check in found.checks.iter_mut().filter(|check| open.contains(&check.name)) {
-            check.verdict = survey.verdict(facts, check.name);
+            match survey.verdict(facts, check.name) {
+                Verdict::Undecided => {}
+                verdict => check.verdict = verdict,
+            }
         }
         if counts_memory && survey.is_complete() && !survey.gaps.reads {
             found.private_states = survey.private.as_ref().map(private::Pool::counts);
         }
         let Survey { starts, states, stopped, gaps: Gaps { reads, unjudged, .. }, .. } = survey;
-        (found.starts, found.states) =
-            if states > 0 { (starts, states) } else { (found.starts, found.states) };
-        found.stopped = stopped;
+        if must_decide {
+            (found.starts, found.states) =
+                if states > 0 { (starts, states) } else { (found.starts, found.states) };
+            found.stopped.clone_from(&stopped);
+        }
         // More payloads only make more states, unless those searched were not all real or not judged.
-        if found.stopped.is_some() && !reads && unjudged == 0 {
+        if stopped.is_some() && !reads && unjudged == 0 {
             break;
         }
     }
@@ -199,7 +215,9 @@ fn run(
     found.checks.iter_mut().for_each(|check| check.is_required = !ENDINGS[..optional].contains(&check.name));
     if let Some(declared) = facts.private_bits {
         let verdict = found.private_states.as_ref().map(|states| private::verdict(states, declared));
-        found.checks.push(Check { verdict: verdict.unwrap_or(Verdict::Undecided), ..open(PRIVATE_MEMORY) });
+        found
+            .checks
+            .push(Check { verdict: verdict.unwrap_or(Verdict::Undecided), ..undecided(PRIVATE_MEMORY) });
     }
     Ok(found)
 }

@@ -6,7 +6,7 @@ use crate::explore::{Explorer, Graph, Node};
 use crate::reduce::explain;
 use crate::system::{Facts, Gaps, Instance, Payloads, Reductions, Stop};
 use crate::witness::Shows;
-use crate::{Error, Limits, Progress, Result, Silent};
+use crate::{Error, Limits, Progress, Result};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -58,7 +58,7 @@ impl Survey {
     }
 
     /// What this search proves of a check. Reads add runs, so they spoil only a failure.
-    pub(super) fn verdict(&mut self, facts: &Facts, name: &'static str) -> Verdict {
+    pub(super) fn verdict(&self, facts: &Facts, name: &'static str) -> Verdict {
         let is_ending = ENDINGS.contains(&name);
         let is_unjudged = facts.violated(self.gaps.unjudged).any(|unjudged| unjudged == name);
         match self.failures.get(name) {
@@ -153,7 +153,7 @@ impl Search<'_> {
                 states: states.saturating_sub(survey.states + survey.starts),
                 ..self.limits
             };
-            Search { limits, progress: &Silent, ..*self }
+            Search { limits, ..*self }
         };
         self.progress.status(&format!("searching `{name}` at n = {n}"));
         while let wave @ [_, ..] = &batches.by_ref().take(4 * threads as usize).collect::<Vec<_>>()[..] {

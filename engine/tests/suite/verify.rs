@@ -337,10 +337,12 @@ fn every_faulty_input_is_counted_once_on_any_number_of_threads() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let limited =
             |states| verify_each_input(&family, 7, Limits { states, ..Limits::DEFAULT }, &Silent).unwrap();
-        pool.install(|| [limited(u64::MAX), limited(400_000)])
+        let whole = pool.install(|| limited(u64::MAX));
+        [pool.install(|| limited(whole.states * 9 / 10)), whole]
     };
-    let [whole, cut] = on(1);
-    assert!([whole.clone(), cut.clone()] == on(5) && cut.stopped.is_some());
+    let [cut, whole] = on(1);
+    assert!([cut.clone(), whole.clone()] == on(5));
+    assert!(cut.stopped.unwrap().contains("different inputs done"));
     let sum = |vector: u32| {
         vector % 3 + vector / 3 % 3 + (0..5).map(|place| vector / 9 / 6_u32.pow(place) % 6).sum::<u32>()
     };

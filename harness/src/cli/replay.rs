@@ -1,6 +1,7 @@
 //! `conclave replay`.
 
 use super::{Context, Status, context::Screen};
+use crate::report::census_plot::{CensusPlot, CensusTaker};
 use crate::report::table::{Format, readable};
 use crate::report::{canvas, pager::Pager, sequence_chart::Deliveries, space_time::SpaceTime};
 use crate::rows::{Listing, Set, Table};
@@ -45,7 +46,7 @@ pub(super) struct Args {
     /// Print a row for each phase, beside the paper's formulas
     #[arg(long, conflicts_with_all = ["steps", "moves"])]
     phases: bool,
-    /// Draw a space-time diagram, or a network's sequence chart, as .svg, .png or .pdf
+    /// Draw a space-time diagram, a network's sequence chart or a population's census, as .svg, .png or .pdf
     #[arg(long, value_name = "FILE", group = "detail")]
     diagram: Option<PathBuf>,
     /// The steps to print or draw, both ends included: 500..900, 500.. or ..900 [default: all]
@@ -98,13 +99,16 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         }
     };
     let mut listing = lists.then(|| Listing::new(witness.n, protocol.facts().phases, args.moves, &mut print));
-    let (draws, is_network) = (args.diagram.is_some(), family.kind == Kind::Network);
-    let mut chart = (draws && is_network).then(Deliveries::default);
-    let mut grid = (draws && !is_network).then(|| Grid::new(witness.n, range.clone()));
+    let draws = |kind| args.diagram.is_some() && family.kind == kind;
+    let mut chart = draws(Kind::Network).then(Deliveries::default);
+    let mut grid = draws(Kind::SharedMemory).then(|| Grid::new(witness.n, range.clone()));
+    let mut taker =
+        draws(Kind::Population).then(|| CensusTaker { range: range.clone(), course: Default::default() });
     let mut watchers: Vec<&mut dyn Watcher> = Vec::new();
     watchers.extend(listing.as_mut().map(|listing| listing as &mut dyn Watcher));
     watchers.extend(grid.as_mut().map(|grid| grid as &mut dyn Watcher));
     watchers.extend(chart.as_mut().map(|chart| chart as &mut dyn Watcher));
+    watchers.extend(taker.as_mut().map(|taker| taker as &mut dyn Watcher));
     let drawn = title(&witness, &range);
     let progress =
         if lists && matches!(context.screen, Screen::Terminal(_)) { &Silent } else { context.progress() };
@@ -119,6 +123,9 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     }
     if let (Some(path), Some(chart)) = (&args.diagram, chart) {
         canvas::save(&chart.finish(&drawn), path)?;
+    }
+    if let (Some(path), Some(taker)) = (&args.diagram, taker) {
+        canvas::save(&CensusPlot::new(drawn, witness.n, &taker.course), path)?;
     }
     if args.phases {
         context.print(&phases(&family.about, &witness, &replay))?;

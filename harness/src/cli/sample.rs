@@ -6,7 +6,7 @@ use crate::analysis::expect::{self, Question};
 use crate::analysis::sample::{Given, MAX_RUNS, Plan, Run, Sample, Sampler, Until};
 use crate::analysis::worst;
 use crate::figures::Estimate;
-use crate::report::{canvas, histogram::Histogram};
+use crate::report::{canvas, census_plot::CensusPlot, histogram::Histogram, table::number};
 use crate::rows::{Set, Table, Value};
 use crate::schedule::Scheduler;
 use crate::witness::WitnessFile;
@@ -21,6 +21,7 @@ Examples:
   conclave sample fast -n 4 --intentions 0,1,1,3 --raw runs.csv
   conclave sample fast -n 4 --intentions 0,1,1,3 --run 17 --witness run.witness
   conclave sample coin-knockout -n 100
+  conclave sample majority -n 100000000 --runs 1 --diagram census.svg
 
 Exit status: 1 on a deadlock, a violated property or a panic; 3 if a run reached the cap, or if
 --precision found no interval.";
@@ -66,6 +67,9 @@ pub(super) struct Args {
     /// Draw the lengths, with the exact mean and the worst case, in this .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     histogram: Option<PathBuf>,
+    /// Draw a population's census over parallel time, in the run that --witness would save
+    #[arg(long, value_name = "FILE")]
+    diagram: Option<PathBuf>,
     /// Make only the run with this number, counted from 1
     #[arg(long, value_name = "NUMBER", value_parser = clap::value_parser!(u64).range(1..=MAX_RUNS),
           conflicts_with_all = ["raw", "histogram"])]
@@ -97,6 +101,12 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         Plan { scheduler, b, measure, until, seed: args.seed, confidence: args.confidence, cap: args.cap };
     let given = Given { intentions: args.intentions.clone(), switches: args.switches.clone() };
     let sampler = measure::sampler(family, n, &plan, given.clone(), context.limits)?;
+    if args.diagram.is_some() && family.kind != Kind::Population {
+        let name = family.about.name;
+        return Err(usage!(
+            "`{name}` is no population. Save its run with --witness, and use `replay --diagram`."
+        ));
+    }
     args.check_files()?;
     // The same runs again, counted in rounds. Only networks have that field.
     let rounds = |runs: u64, of: &dyn Fn(&Sampler) -> Result<Value>| {
@@ -137,6 +147,11 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         }
         sample.longest
     };
+    if let Some(path) = &args.diagram {
+        let name = Set::of(&family.setting).after(family.about.name);
+        let title = format!("{name}, n = {}: run {} of seed {}", number(n as u64), chosen.number, plan.seed);
+        canvas::save(&CensusPlot::new(title, n, &sampler.course(chosen, progress)?), path)?;
+    }
     if let Some(path) = &args.witness {
         sampler.witness(chosen, progress)?.save(path)?;
         context.note(&format!("`replay {}` shows run {}.", path.display(), chosen.number));
@@ -146,9 +161,13 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 
 impl Args {
     fn check_files(&self) -> Result<()> {
-        self.histogram.as_deref().map(canvas::check_name).transpose()?;
-        let files =
-            [(&self.raw, output::RUNS), (&self.histogram, output::PICTURE), (&self.witness, output::WITNESS)];
+        self.histogram.iter().chain(&self.diagram).try_for_each(|path| canvas::check_name(path).map(drop))?;
+        let files = [
+            (&self.raw, output::RUNS),
+            (&self.histogram, output::PICTURE),
+            (&self.diagram, output::PICTURE),
+            (&self.witness, output::WITNESS),
+        ];
         let mut named = Vec::new();
         for (path, kind) in files.into_iter().filter_map(|(path, kind)| Some((path.as_ref()?, kind))) {
             output::guard(path, kind)?;

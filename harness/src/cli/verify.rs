@@ -2,7 +2,9 @@
 
 use super::point::Member;
 use super::{Context, Status};
-use crate::analysis::verify::{Check, PRIVATE_MEMORY, Verdict, spell, verify};
+use crate::analysis::verify::{
+    ALMOST_SURE_TERMINATION, Check, PRIVATE_MEMORY, UNIFORM_TERMINATION, Verdict, spell, verify,
+};
 use crate::rows::Table;
 use crate::witness::{Witness, WitnessFile};
 use crate::{Result, output, row};
@@ -14,7 +16,8 @@ Examples:
   conclave verify fast -n 3 --format json
   conclave verify cheat-resistant -n 5 --witness fault.witness
 
-Exit status: 0 if everything holds, 1 if something fails, 3 if a limit was reached first.";
+Exit status: 0 if every required row holds, 1 if one fails, 3 if a limit was reached first.
+With coins, `termination` is not required. A population need pass only `uniform-termination`.";
 
 /// Check a protocol's properties and termination on every start and fair schedule
 #[derive(clap::Args)]
@@ -39,6 +42,10 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
             (_, Some((bits, declared))) if check.name == PRIVATE_MEMORY => {
                 Some(format!("bits needed: {bits}, declared: {declared}"))
             }
+            _ if check.name == ALMOST_SURE_TERMINATION => {
+                Some("ends with probability 1 under every fair scheduler".into())
+            }
+            _ if check.name == UNIFORM_TERMINATION => Some("ends with probability 1 under `uniform`".into()),
             _ => None,
         };
         row![

@@ -1,7 +1,8 @@
 //! A population's census over parallel time.
 
 use super::canvas::{Area, Axis, Drawn, FONT, PALETTE, Picture, Scale, text_width};
-use crate::system::Course;
+use crate::system::{Course, Machine, Pick};
+use crate::witness::{Stretch, Watcher};
 use plotters::prelude::*;
 use std::collections::BTreeMap;
 
@@ -9,6 +10,22 @@ use std::collections::BTreeMap;
 const MOST_LINES: usize = 7;
 const MOST_LETTERS: usize = 40;
 const OTHERS: RGBColor = RGBColor(150, 150, 150);
+
+/// The watcher that notes the census during a `range` of steps.
+pub(crate) struct CensusTaker {
+    pub(crate) range: std::ops::RangeInclusive<u64>,
+    pub(crate) course: Course,
+}
+
+impl Watcher for CensusTaker {
+    fn begin(&mut self, machine: &dyn Machine) {
+        self.course.note(self.range.start() - 1, false, || machine.census());
+    }
+
+    fn see(&mut self, stretch: Stretch, _: &[Pick], machine: &dyn Machine) {
+        self.course.note(stretch.last, stretch.last == *self.range.end(), || machine.census());
+    }
+}
 
 /// A line for each state of one run.
 pub(crate) struct CensusPlot {
@@ -32,13 +49,26 @@ impl CensusPlot {
         names.truncate(MOST_LINES);
         names.sort();
         let counts = |is_counted: &dyn Fn(&String) -> bool| {
-            let sum = |census: &[(String, u64)]| census.iter().filter(|group| is_counted(&group.0)).map(|group| group.1).sum();
+            let sum = |census: &[(String, u64)]| {
+                census.iter().filter(|group| is_counted(&group.0)).map(|group| group.1).sum()
+            };
             moments.iter().map(|moment| sum(&moment.1)).collect()
         };
-        let label = |name: &str| format!("{name:.MOST_LETTERS$}{}", if name.chars().count() > MOST_LETTERS { "…" } else { "" });
-        let mut lines: Vec<_> = names.iter().map(|&name| (label(name), counts(&|other| other == name))).collect();
-        lines.extend((peaks.len() > MOST_LINES).then(|| ("all other states".into(), counts(&|other| !names.contains(&other)))));
-        Self { title, n: n as f64, times: moments.iter().map(|moment| moment.0 as f64 / n as f64).collect(), lines }
+        let label = |name: &str| {
+            format!("{name:.MOST_LETTERS$}{}", if name.chars().count() > MOST_LETTERS { "…" } else { "" })
+        };
+        let mut lines: Vec<_> =
+            names.iter().map(|&name| (label(name), counts(&|other| other == name))).collect();
+        lines.extend(
+            (peaks.len() > MOST_LINES)
+                .then(|| ("all other states".into(), counts(&|other| !names.contains(&other)))),
+        );
+        Self {
+            title,
+            n: n as f64,
+            times: moments.iter().map(|moment| moment.0 as f64 / n as f64).collect(),
+            lines,
+        }
     }
 
     fn legend_width(&self) -> u32 {
@@ -58,7 +88,10 @@ impl Picture for CensusPlot {
     }
 
     fn draw(&self, area: &Area) -> Drawn {
-        let (units, at) = (|pixels: u32| pixels * Self::GRAIN, |x: u32, y: u32| ((x * Self::GRAIN) as i32, (y * Self::GRAIN) as i32));
+        let (units, at) = (
+            |pixels: u32| pixels * Self::GRAIN,
+            |x: u32, y: u32| ((x * Self::GRAIN) as i32, (y * Self::GRAIN) as i32),
+        );
         area.draw(&Text::new(self.title.as_str(), at(84, 12), (FONT, units(20))))?;
         let along = if self.times.first() == Some(&0.0) { Scale::FromZero } else { Scale::Linear };
         let mut chart = ChartBuilder::on(&area.split_horizontally(units(760)).0)
@@ -66,14 +99,20 @@ impl Picture for CensusPlot {
             .margin_top(units(48))
             .x_label_area_size(units(48))
             .y_label_area_size(units(88))
-            .build_cartesian_2d(Axis::over(self.times.iter().copied(), along), Axis::over([self.n], Scale::FromZero))?;
+            .build_cartesian_2d(
+                Axis::over(self.times.iter().copied(), along),
+                Axis::over([self.n], Scale::FromZero),
+            )?;
         let mut mesh = chart.configure_mesh();
-        mesh.disable_x_mesh().bold_line_style(BLACK.mix(0.1).stroke_width(units(1))).axis_style(BLACK.stroke_width(units(1)));
+        mesh.disable_x_mesh()
+            .bold_line_style(BLACK.mix(0.1).stroke_width(units(1)))
+            .axis_style(BLACK.stroke_width(units(1)));
         mesh.label_style((FONT, units(14))).set_all_tick_mark_size(units(5));
         mesh.x_desc("parallel time (interactions / n)").y_desc("agents").draw()?;
         for ((name, counts), index) in self.lines.iter().zip(0_u32..) {
             let style = PALETTE[..MOST_LINES].get(index as usize).unwrap_or(&OTHERS).stroke_width(units(2));
-            let points: Vec<_> = self.times.iter().zip(counts).map(|(&time, &count)| (time, count as f64)).collect();
+            let points: Vec<_> =
+                self.times.iter().zip(counts).map(|(&time, &count)| (time, count as f64)).collect();
             chart.draw_series([PathElement::new(points, style)])?;
             let y = 60 + 22 * index;
             area.draw(&PathElement::new([at(770, y), at(792, y)], style))?;

@@ -1,6 +1,7 @@
 //! Tables, plots, diagrams and pages. Reports read rows and never measure.
 
 pub(crate) mod canvas;
+pub(crate) mod census_plot;
 pub(crate) mod histogram;
 mod latex;
 pub(crate) mod pager;

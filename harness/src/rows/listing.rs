@@ -16,6 +16,7 @@ pub(crate) type Pages<'a> = dyn FnMut(&Table, bool) -> ControlFlow<()> + 'a;
 pub(crate) struct Listing<'a> {
     phases: &'static [&'static str],
     moves_only: bool,
+    is_population: bool,
     switches: String,
     memories: Vec<String>,
     page: Table,
@@ -32,7 +33,15 @@ impl<'a> Listing<'a> {
     ) -> Self {
         let page = Table { columns: COLUMNS.into(), rows: Vec::new() };
         let memories = vec![String::new(); n];
-        Self { phases, moves_only, switches: String::new(), memories, page, pages: Some(pages) }
+        Self {
+            phases,
+            moves_only,
+            is_population: false,
+            switches: String::new(),
+            memories,
+            page,
+            pages: Some(pages),
+        }
     }
 
     /// Hands on the last page, which is empty only if it is also the first.
@@ -50,6 +59,19 @@ impl<'a> Listing<'a> {
         compare("switches", &self.switches, &switches, &mut changes);
         compare("memory", &self.memories[who], &memory, &mut changes);
         (self.switches, self.memories[who]) = (switches, memory);
+        changes.join("; ")
+    }
+
+    /// Whom the `initiator` of a population met, which is the `other` among the rest, and what changed.
+    fn meeting(&mut self, initiator: usize, other: usize, machine: &dyn Machine) -> String {
+        let responder = other + usize::from(other >= initiator);
+        let mut changes = vec![format!("meets {responder}")];
+        for (role, agent) in [("initiator", initiator), ("responder", responder)] {
+            let memory = machine.memory(agent);
+            compare(role, &self.memories[agent], &memory, &mut changes);
+            self.memories[agent] = memory;
+        }
+        self.switches = machine.show();
         changes.join("; ")
     }
 
@@ -81,7 +103,7 @@ impl<'a> Listing<'a> {
 
 impl Watcher for Listing<'_> {
     fn begin(&mut self, machine: &dyn Machine) {
-        self.switches = machine.show();
+        (self.switches, self.is_population) = (machine.show(), !machine.census().is_empty());
         self.memories
             .resize(machine.arrivals().map_or(self.memories.len(), |network| network.nodes), String::new());
         self.memories.iter_mut().enumerate().for_each(|(who, memory)| *memory = machine.memory(who));
@@ -96,7 +118,12 @@ impl Watcher for Listing<'_> {
             if self.page.rows.len() == PAGE_ROWS {
                 self.turn_page(false);
             }
+            let (responder, picks) = picks.split_at(picks.len().min(self.is_population.into()));
             let (who, change) = match machine.arrivals() {
+                None if let [responder] = responder => (
+                    Some(Some(stretch.who)),
+                    Some(self.meeting(stretch.who, responder.way as usize, machine)),
+                ),
                 Some(arrivals) => moved.then(|| self.arrival(step, arrivals, machine)).unzip(),
                 None => (Some(Some(stretch.who)), moved.then(|| self.change(stretch.who, machine))),
             };

@@ -2,12 +2,11 @@
 
 use crate::common::{conclave, fails, rows};
 use conclave::analysis::cheat::{self, Cheater, Cheating, Outcome};
-use conclave::analysis::verify::Limits;
 use conclave::protocols::cheaters::{Mind, Strategy};
-use conclave::protocols::election::{Act, Rules};
-use conclave::protocols::fast::{self, Board, Fast};
-use conclave::witness::{Shows, Witness, replay};
-use conclave::{About, Error, Result, Silent, Start};
+use conclave::protocols::election::Act;
+use conclave::protocols::fast::{self, Board, Fast, Memory};
+use conclave::witness::{Inputs, Shows, Witness, replay};
+use conclave::{About, Error, Limits, Result, Silent, Step};
 
 fn explore(cheater: Cheater, n: usize) -> Result<Cheating> {
     Ok(cheat::explore(&[cheater], n, Limits::DEFAULT, &Silent)?.remove(0))
@@ -59,7 +58,9 @@ fn an_independently_found_schedule_elects_the_leaders_favourite() {
         cheater: Some("fast-track".into()),
         n: 3,
         b: None,
-        start: Start { intentions: vec![0, 1, 1], switches: vec![0, 0] },
+        setting: String::new(),
+        coins: Vec::new(),
+        start: Inputs { processes: vec![0, 1, 1], shared: vec![0, 0] },
         schedule: schedule.bytes().map(|digit| usize::from(digit - b'0')).collect(),
         shows: Shows::Run,
     };
@@ -98,20 +99,30 @@ impl Strategy<Fast> for Absentee {
         2
     }
 
-    fn visit(&self, rules: &Fast, favourite: u32, mind: &mut Mind<bool>, board: &mut Board) -> Act {
-        if mind.memory { self.0 } else { rules.visit(2, favourite, &mut mind.memory, board) }
+    fn visit(
+        &self,
+        rules: &Fast,
+        favourite: u32,
+        mind: &mut Mind<Memory>,
+        board: &mut Board,
+        step: &mut Step,
+    ) -> Act {
+        if mind.memory == Memory::default() {
+            mind.visit_honestly(rules, favourite, board, step)
+        } else {
+            self.0.clone()
+        }
     }
 }
 
 #[test]
 fn a_strategy_from_outside_is_explored_too() {
     let cheater = |strategy| Cheater::new((fast::ABOUT, fast::new), About::new("absentee", ""), strategy);
-    let found = explore(cheater(&Absentee(Act::Idle)), 3).unwrap();
+    let found = explore(cheater(&const { Absentee(Act::Pass) }), 3).unwrap();
     assert_eq!((found.invisible(), found.count(Outcome::Hang)), (false, 27));
     assert_eq!(found.witness(Outcome::Hang).unwrap().shows, Shows::Deadlock);
-    assert_eq!(explore(cheater(&Absentee(Act::Smoke)), 3).unwrap().count(Outcome::Split), 27);
-    assert!(matches!(explore(cheater(&Absentee(Act::Move)), 3), Err(Error::Misbehaved { .. })));
-    assert!(matches!(explore(cheater(&Absentee(Act::Idle)), 2), Err(Error::Usage(_))));
+    assert_eq!(explore(cheater(&const { Absentee(Act::Smoke) }), 3).unwrap().count(Outcome::Split), 27);
+    assert!(matches!(explore(cheater(&const { Absentee(Act::Pass) }), 2), Err(Error::Usage(_))));
 }
 
 #[test]
@@ -121,6 +132,6 @@ fn bad_usage_and_limits_are_explained() {
     fails(&mut conclave("cheat two-switch -n 3 --strategy fliper"), 2, "Did you mean `flipper`?");
     fails(&mut conclave("cheat two-switch -n 3 --witness w"), 2, "--strategy");
     fails(&mut conclave("cheat two-switch -n 0"), 2, "-n 2 or more");
-    fails(&mut conclave("cheat two-switch -n 3 --max-states 1500"), 3, "after 1500 states");
-    fails(&mut conclave("cheat two-switch -n 115"), 3, "nothing was searched");
+    fails(&mut conclave("cheat two-switch -n 4 --max-states 1500"), 3, "--max-states");
+    fails(&mut conclave("cheat two-switch -n 115"), 3, "different inputs");
 }

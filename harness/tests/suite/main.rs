@@ -1,6 +1,5 @@
 //! The integration tests, in one binary so that the library is linked once.
 
-#[cfg(false)] // Until it is ported.
 mod cheat;
 mod common;
 #[cfg(false)] // Until it is ported.
@@ -10,13 +9,13 @@ mod format_1;
 mod messages;
 mod no_hints;
 mod own_protocols;
+mod populations;
 mod report;
 #[cfg(false)] // Until it is ported.
 mod sample;
 mod study;
 mod typed;
 mod user_files;
-#[cfg(false)] // Until it is ported.
 mod verify;
 mod witness;
 #[cfg(false)] // Until it is ported.

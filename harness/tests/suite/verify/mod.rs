@@ -1,14 +1,11 @@
-//! `verify`: the built-in protocols, broken ones, and a plain checker to compare with.
+//! `verify` on the built-in protocols, and on broken ones.
 
-mod limits;
 mod mutants;
-mod plain;
-mod toy;
 
 use crate::common::{conclave, fails, rows};
-use conclave::analysis::verify::{self, Failure, Limits, Verification, verify};
-use conclave::witness::{Replay, Witness, replay};
-use conclave::{Family, Silent};
+use conclave::analysis::verify::{Failure, Verification, verify};
+use conclave::witness::{Replay, Witness, WitnessFile, replay};
+use conclave::{Family, Limits, Silent};
 
 fn verified(family: &Family, n: usize) -> Verification {
     verify(family, n, Limits::DEFAULT, &Silent).unwrap()
@@ -29,46 +26,64 @@ fn caught(family: &Family, n: usize, check: &str) -> (Failure, Replay) {
     (failure, replay(&*family.at(n).unwrap(), &Witness::load(&path).unwrap()).unwrap())
 }
 
-fn check_view(family: &Family, n: usize, max_states: u64) -> conclave::Result<bool> {
-    verify::check_view(family.about.name, family.at(n)?.as_ref(), n, max_states)
+/// The names of the rows for which `holds` is so.
+fn named(line: &str, status: i32, holds: Option<bool>) -> String {
+    let rows = rows(&mut conclave(line), status);
+    let names = rows
+        .iter()
+        .filter(|row| row["holds"].as_bool() == holds)
+        .map(|row| row["property"].as_str().unwrap());
+    names.collect::<Vec<_>>().join(" ")
 }
 
 #[test]
 fn the_papers_protocols_pass_every_check() {
-    for protocol in ["two-switch", "cheat-resistant", "fast"] {
-        for n in 2..=4 {
-            let rows = rows(&mut conclave(&format!("verify {protocol} -n {n}")), 0);
-            assert!(rows.iter().all(|row| row["holds"] == true), "{protocol} at {n}: {rows:?}");
-            let names: Vec<_> = rows.iter().map(|row| row["property"].as_str().unwrap()).collect();
-            let expected = "unanimity plurality one-ballot-each ballots-before-smoke termination visits view \
-                            representatives signals private-memory";
-            let given = |name: &&str| protocol != "fast" || *name != "signals";
-            assert_eq!(names, expected.split(' ').filter(given).collect::<Vec<_>>());
-        }
+    let expected = "unanimity plurality one-ballot-each ballots-before-smoke termination almost-sure-termination \
+                    uniform-termination private-memory";
+    for (protocol, most) in [("two-switch", 5), ("cheat-resistant", 4), ("fast", 6)] {
+        (2..=most)
+            .for_each(|n| assert_eq!(named(&format!("verify {protocol} -n {n}"), 0, Some(true)), expected));
     }
 }
 
 #[test]
 fn every_start_is_searched_and_private_memory_is_measured() {
-    let catalog = conclave::builtin();
-    for (name, starts, states, bits) in [
-        ("two-switch", 27 * 4, 1791, 6),
-        ("cheat-resistant", 27 * 4, 2817, 8),
-        ("fast", 27 * 4096, 111_456, 1),
-    ] {
-        let family = catalog.find(name).unwrap().family().unwrap();
-        let found = verified(family, 3);
-        assert_eq!((found.starts, found.states, found.private_bits()), (starts, states, Some(bits)));
-        assert!(check_view(family, 3, states).unwrap());
-        assert!(!check_view(family, 3, states - 1).unwrap());
-        assert!(!check_view(family, 3, starts - 1).unwrap());
+    // Two normal cardinals have 6 multisets of intentions unless they are numbered, and three have 10.
+    for (name, starts, bits) in
+        [("two-switch", 3 * 6 * 4, 6), ("cheat-resistant", 27 * 4, 8), ("fast", 10, 1)]
+    {
+        let found = verified(conclave::builtin().find(name).unwrap(), 3);
+        assert_eq!((found.starts, found.private_bits()), (starts, Some(bits)));
     }
+}
+
+#[test]
+fn a_coin_that_may_fall_badly_for_ever_is_no_fault() {
+    let folder = tempfile::tempdir().unwrap();
+    assert_eq!(named("verify shared-coin -n 3", 0, Some(false)), "termination");
+    conclave("verify shared-coin -n 3 --witness w").current_dir(&folder).assert().success();
+    fails(conclave("replay w").current_dir(&folder), 1, "livelock");
+}
+
+#[test]
+fn a_hopeless_size_is_said_at_the_start_and_only_payloads_stay_undecided() {
+    assert_eq!(
+        named("verify two-switch -n 115", 3, None),
+        "unanimity plurality ballots-before-smoke private-memory"
+    );
+    fails(&mut conclave("verify cheat-resistant -n 7"), 3, "823543 different inputs");
+}
+
+#[test]
+fn a_small_memory_limit_changes_no_result() {
+    let family = conclave::builtin().find("cheat-resistant").unwrap().clone();
+    let cramped = verify(&family, 4, Limits { memory: 4, ..Limits::DEFAULT }, &Silent).unwrap();
+    assert_eq!(cramped, verified(&family, 4));
 }
 
 #[test]
 fn bad_usage_is_refused() {
     fails(&mut conclave("verify two-swich -n 3"), 2, "Did you mean `two-switch`?");
-    fails(&mut conclave("verify commission -n 3"), 2, "passes messages");
     fails(&mut conclave("verify fast -n 1"), 2, "-n 2 or more");
     fails(&mut conclave("verify fast -n 2 --max-states 0"), 2, "--max-states");
     fails(&mut conclave("verify fast -n 2 --witness no/such/folder/w"), 2, "cannot write");
