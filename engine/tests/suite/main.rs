@@ -5,3 +5,4 @@ mod naive;
 mod population;
 mod random;
 mod verify;
+mod worst;
