@@ -85,8 +85,9 @@ impl Adversary {
         let mut class = movers.clone().min_by_key(|&class| player.due(class)).expect("a deadlock is an exit");
         let somebody_idles = movers.clone().count() < form.counts.len();
         if !somebody_idles && player.due(class) > player.now + 1 {
-            // Every visit is a move, so let those who have not come keep waiting.
-            class = movers.max_by_key(|&class| player.due(class)).unwrap_or(class);
+            // Every visit is a move. Of equally promising ones, let those who have not come keep waiting.
+            let promise = |class| best_move(player, class).map(|index| segment.prospect(node, index));
+            class = movers.max_by_key(|&class| (promise(class), player.due(class))).unwrap_or(class);
         }
         let index = best_move(player, class).expect("he can move");
         if somebody_idles {

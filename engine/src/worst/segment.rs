@@ -27,7 +27,7 @@ pub(super) struct Segment {
     /// For each node, its entry in `turns`.
     outlooks: Vec<u32>,
     turns: Interner<u8>,
-    /// Empty if no class ever has two moves.
+    /// Empty if they would never guide a choice.
     prospects: Vec<u32>,
 }
 
@@ -55,7 +55,7 @@ impl Segment {
         for node in (0..segment.exit()).rev() {
             segment.foresee(node, &mut turns);
             segment.outlooks[node as usize] = segment.turns.insert(&turns).0;
-            forks |= segment.form(node).moves.windows(2).any(|pair| pair[0].class == pair[1].class);
+            forks |= segment.has_choice(node);
         }
         if forks {
             segment.estimate_prospects();
@@ -87,6 +87,12 @@ impl Segment {
         for turn in turns.iter_mut().filter(|turn| **turn != NEVER) {
             *turn = (used & ((1 << *turn) - 1)).count_ones().min(126) as u8;
         }
+    }
+
+    /// Whether a class has several moves, or several classes have one and nobody can pass the time.
+    fn has_choice(&self, node: Node) -> bool {
+        let Form { moves, counts, .. } = self.form(node);
+        moves.len() > 1 && (moves.len() == counts.len() || moves.windows(2).any(|two| two[0].class == two[1].class))
     }
 
     fn estimate_prospects(&mut self) {
