@@ -2,10 +2,10 @@
 
 use super::adversary::{Play, Script};
 use super::allowance::Allowance;
-use super::deadline_ceiling::{self, deadline_ceiling};
+use super::deadline_ceiling::{Grain, deadline_ceiling};
 use super::joint_ceiling::joint_ceiling;
 use super::mark::Mark;
-use super::order_ceiling::{Grain, OrderCeiling};
+use super::order_ceiling::OrderCeiling;
 use super::search::Search;
 use super::segment::Segment;
 use super::wheel::{Opening, Wheel};
@@ -66,7 +66,7 @@ impl<'a> Bounds<'a> {
         if let Some(known) = known.iter().find(|known| known.segment.is_like(segment)) {
             return Ok(bounds(Stage::new(None, known.best.clone(), known.upper), true));
         }
-        let (grain, unlimited) = (deadline_ceiling::Grain::Classes, &mut allowance.at_least(u64::MAX));
+        let (grain, unlimited) = (Grain::Classes, &mut allowance.at_least(u64::MAX));
         let upper =
             deadline_ceiling(segment, size, grain, unlimited, |_, _| {}).ok().map(|found| found.steps);
         let (mut best, mut effort): (Option<Play>, usize) = (None, 0);
@@ -133,24 +133,18 @@ impl<'a> Bounds<'a> {
         let (segment, mut moments) = (self.segment, Vec::new());
         moments.resize(if segment.exit() <= Mark::MOST_NODES { segment.exit() as usize } else { 0 }, 0);
         let note = |node, moment| moments.get_mut(node as usize).into_iter().for_each(|kept| *kept = moment);
-        let ranked = deadline_ceiling(segment, self.size, deadline_ceiling::Grain::Ranks, allowance, note)?;
+        let ranked = deadline_ceiling(segment, self.size, Grain::Ranks, allowance, note)?;
         self.lower_ceiling(ranked.steps);
         if self.is_solved() {
             return Ok(());
         }
         let (openings, floor) = (self.openings(allowance)?, self.stages[0].best.steps);
-        // A coarse ceiling leaves searches too much room, so it is worth less work than a fine one.
-        for (grain, eighths) in [(Grain::Fine, 7), (Grain::Coarse, 2)] {
-            let mut ceiling = OrderCeiling::new(segment, grain).ok_or(Spent)?;
-            let joint = |allowance: &mut Allowance| {
-                joint_ceiling(segment, self.size.1, &openings, &moments, floor, &mut ceiling, allowance)
-            };
-            if let Ok(highest) = allowance.lend(allowance.left() / 8 * eighths, 0, joint) {
-                self.lower_ceiling(highest);
-                self.ceiling = Some(ceiling).filter(|_| !self.is_solved());
-                break;
-            }
-        }
+        let mut ceiling = OrderCeiling::new(segment).ok_or(Spent)?;
+        let highest = allowance.lend(allowance.left() / 8 * 7, 0, |allowance| {
+            joint_ceiling(segment, self.size.1, &openings, &moments, floor, &mut ceiling, allowance)
+        })?;
+        self.lower_ceiling(highest);
+        self.ceiling = Some(ceiling).filter(|_| !self.is_solved());
         Ok(())
     }
 

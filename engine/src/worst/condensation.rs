@@ -18,25 +18,42 @@ pub(super) struct Condensation {
     pub(super) cycles: Vec<Range<Node>>,
 }
 
-struct Sorter<'a, T, E> {
-    targets: &'a T,
-    is_end: &'a E,
-    listed: Node,
+struct Sorter<T> {
+    targets: T,
     nodes: Vec<Node>,
     cycles: Vec<Range<Node>>,
 }
 
-impl<I: Iterator<Item = Node>, T: Fn(Node) -> I, E: Fn(Node) -> bool> Digraph for Sorter<'_, T, E> {
+impl<I: Iterator<Item = Option<Node>>, T: Fn(Node) -> I> Sorter<T> {
+    /// Kahn's order, unless there is a cycle. Work that goes level by level is easier to foresee.
+    fn sort_by_levels(&mut self, all: impl Iterator<Item = Node> + Clone, bound: Node) -> bool {
+        let (mut entering, mut done) = (vec![0_u32; bound as usize], 0);
+        all.clone().flat_map(&self.targets).flatten().for_each(|target| entering[target as usize] += 1);
+        self.nodes.extend(all.clone().filter(|&node| entering[node as usize] == 0));
+        while let Some(&node) = self.nodes.get(done) {
+            for target in (self.targets)(node).flatten() {
+                entering[target as usize] -= 1;
+                self.nodes.extend((entering[target as usize] == 0).then_some(target));
+            }
+            done += 1;
+        }
+        let is_acyclic = done == all.count();
+        self.nodes.truncate(if is_acyclic { done } else { 0 });
+        is_acyclic
+    }
+}
+
+impl<I: Iterator<Item = Option<Node>>, T: Fn(Node) -> I> Digraph for Sorter<T> {
     type Stop = Infallible;
 
     fn targets(&mut self, node: Node) -> impl Iterator<Item = Option<Node>> {
-        (self.targets)(node).map(|target| (target < self.listed && !(self.is_end)(target)).then_some(target))
+        (self.targets)(node)
     }
 
     fn found(&mut self, Component { members, .. }: Component) -> Result<(), Infallible> {
         let first = self.nodes.len() as Node;
         self.nodes.extend(members.iter().rev());
-        if members.len() > 1 || (self.targets)(members[0]).any(|target| target == members[0]) {
+        if members.len() > 1 || (self.targets)(members[0]).any(|target| target == Some(members[0])) {
             self.cycles.push(first..self.nodes.len() as Node);
         }
         Ok(())
@@ -52,14 +69,15 @@ impl Condensation {
         let last = (0..count as Node).rfind(|&node| !is_end(node)).map_or(0, |node| node + 1);
         let is_disorderly = |&node: &Node| is_end(node) || targets(node).any(|target| target <= node);
         let listed = (0..last).rfind(is_disorderly).map_or(0, |node| node + 1);
-        let mut sorter = Sorter { targets: &targets, is_end: &is_end, listed, nodes: vec![], cycles: vec![] };
-        let mut components = Components::among(listed as usize);
-        for root in (0..listed).filter(|&node| !is_end(node)) {
-            let Ok(()) = components.search(root, &mut sorter);
+        let inner = |node| targets(node).map(|target| (target < listed && !is_end(target)).then_some(target));
+        let all = (0..listed).filter(|&node| !is_end(node));
+        let mut sorter = Sorter { targets: inner, nodes: Vec::new(), cycles: Vec::new() };
+        if !sorter.sort_by_levels(all.clone(), listed) {
+            let mut components = Components::among(listed as usize);
+            let Ok(()) = all.into_iter().try_for_each(|root| components.search(root, &mut sorter));
+            sorter.nodes.reverse();
         }
-        drop(components);
-        let Sorter { mut nodes, cycles, .. } = sorter;
-        nodes.reverse();
+        let Sorter { nodes, cycles, .. } = sorter;
         let mut places = vec![END; listed as usize];
         nodes.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
         let total = nodes.len() as Node;

@@ -13,15 +13,6 @@ use crate::explore::Node;
 use crate::limits::Spent;
 use crate::system::Renumbering;
 
-/// How well the places of free slots are kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Grain {
-    /// Exactly, among the classes not erased.
-    Fine,
-    /// Each is moved ahead of the processes of one class before it, which leaves far fewer words.
-    Coarse,
-}
-
 /// One visit, and then the `came` forced ones.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Edge {
@@ -46,7 +37,6 @@ struct Facts {
 /// The game on words.
 pub(super) struct Orders<'a> {
     segment: &'a Segment,
-    grain: Grain,
     facts: Vec<Facts>,
 }
 
@@ -58,7 +48,7 @@ pub(super) struct OrderCeiling<'a> {
 
 impl<'a> OrderCeiling<'a> {
     /// `None` if the segment is too long for marks, or has a cycle.
-    pub(super) fn new(segment: &'a Segment, grain: Grain) -> Option<Self> {
+    pub(super) fn new(segment: &'a Segment) -> Option<Self> {
         let facts = |node| {
             let (form, turns) = (segment.form(node), segment.turns(node));
             let kept = || form.classes().filter(|&class| turns[class as usize] != NEVER);
@@ -67,7 +57,7 @@ impl<'a> OrderCeiling<'a> {
             Facts { stops: Symbols::stops(segment, node), idle, kept: Symbols::of(kept()), members }
         };
         (segment.exit() <= Mark::MOST_NODES && segment.spins.is_empty()).then(|| Self {
-            orders: Orders { segment, grain, facts: (0..segment.exit()).map(facts).collect() },
+            orders: Orders { segment, facts: (0..segment.exit()).map(facts).collect() },
             memo: Memo::new(segment),
         })
     }
@@ -103,17 +93,7 @@ impl Orders<'_> {
     #[inline]
     fn erase(&self, node: Node, wheel: &[Run], word: &mut Word) -> u32 {
         word.set(wheel, self.facts[node as usize].kept);
-        self.tidy(node, word)
-    }
-
-    #[inline(always)]
-    fn tidy(&self, node: Node, word: &mut Word) -> u32 {
-        let stops = self.facts[node as usize].stops;
-        let came = word.settle(stops);
-        if self.grain == Grain::Coarse {
-            coarsen(word, stops);
-        }
-        came
+        word.settle(self.facts[node as usize].stops)
     }
 
     /// The steps on a real `wheel` to a mark that was set after `came` of it had come.
@@ -188,7 +168,7 @@ impl Orders<'_> {
         let slot = if class == first { Slot::Own } else { Slot::Free };
         *edge = Edge { action, class, slot, came: 0, target };
         next.set_after(runs, class, slot, step, self.facts.get(target as usize)?.kept);
-        edge.came = self.tidy(target, next);
+        edge.came = next.settle(self.facts[target as usize].stops);
         Some(target)
     }
 
@@ -226,37 +206,12 @@ impl Orders<'_> {
     /// The work of valuing one word.
     #[inline]
     pub(super) fn work(&self, runs: &[Run]) -> u64 {
-        runs.len() as u64 / 10 + if self.grain == Grain::Fine { 1 } else { 2 }
+        runs.len() as u64 / 10 + 1
     }
 
     /// Whether the action surely leads to the next cell of the same row, which spares a lookup.
     #[inline]
     pub(super) fn stays_in_row(&self, node: Node, runs: &[Run], edge: &Edge) -> bool {
-        self.grain == Grain::Fine && edge.slot == Slot::Own && edge.target == node && count(runs[1]) > 1
+        edge.slot == Slot::Own && edge.target == node && count(runs[1]) > 1
     }
-}
-
-/// Moves free slots forward over processes of one class. None passes the first who can move, so
-/// that every idle visit still brings the move nearer.
-fn coarsen(word: &mut Word, stops: Symbols) {
-    let runs = smallvec::SmallVec::<[Run; 32]>::from_slice(word);
-    word.write(runs.len() + 1, |writer| {
-        let (mut class, mut waiting, mut mover_seen) = (FREE, 0, false);
-        for run in runs {
-            if symbol(run) == FREE {
-                writer.push(FREE, count(run));
-                continue;
-            }
-            if symbol(run) != class {
-                writer.push(class, waiting);
-                (class, waiting) = (symbol(run), 0);
-            }
-            waiting += count(run);
-            if !mover_seen && stops.has(class) {
-                writer.push(class, 1);
-                (mover_seen, waiting) = (true, waiting - 1);
-            }
-        }
-        writer.push(class, waiting);
-    });
 }

@@ -92,7 +92,8 @@ impl Segment {
     /// Whether a class has several moves, or several classes have one and nobody can pass the time.
     fn has_choice(&self, node: Node) -> bool {
         let Form { moves, counts, .. } = self.form(node);
-        moves.len() > 1 && (moves.len() == counts.len() || moves.windows(2).any(|two| two[0].class == two[1].class))
+        moves.len() > 1
+            && (moves.len() == counts.len() || moves.windows(2).any(|two| two[0].class == two[1].class))
     }
 
     fn estimate_prospects(&mut self) {

@@ -28,8 +28,8 @@ impl Automata {
         let (values, leader) = (random.random_range(2..=4), random.random_range(2..=5_u8));
         let states = leader + random.random_range(2..=20);
         // Some tables are close to a handshake, and some may lead back or fork.
-        let [noise, back, forks] =
-            [[0.05, 0.15, 0.5], [0.0, 0.0, 0.15], [0.0, 0.0, 0.2]].map(|rates| rates[random.random_range(0..3)]);
+        let [noise, back, forks] = [[0.05, 0.15, 0.5], [0.0, 0.0, 0.15], [0.0, 0.0, 0.2]]
+            .map(|rates| rates[random.random_range(0..3)]);
         let mut rule = |state: u8, value: u8| {
             let (first, end) = if state < leader { (0, leader) } else { (leader, states) };
             let answers = (state < leader) == (value < values / 2);
@@ -49,8 +49,10 @@ impl Automata {
             std::iter::repeat_with(way).take(count).collect()
         };
         let rules = (0..states).map(|state| (0..values).map(|value| rule(state, value)).collect()).collect();
-        let mut sometimes = |chance| if n < 5 && random.random_bool(chance) { random.random::<u32>() } else { 0 };
-        let (toggles, peeks) = ([sometimes(0.3), sometimes(0.15)], sometimes(0.3) & sometimes(1.0) & sometimes(1.0));
+        let mut sometimes =
+            |chance| if n < 5 && random.random_bool(chance) { random.random::<u32>() } else { 0 };
+        let (toggles, peeks) =
+            ([sometimes(0.3), sometimes(0.15)], sometimes(0.3) & sometimes(1.0) & sometimes(1.0));
         Self { size, values, leader, rules, toggles, peeks: if toggles == [0; 2] { 0 } else { peeks } }
     }
 }
@@ -72,7 +74,8 @@ impl Protocol for Automata {
         if self.peeks >> *state & 1 == 1 && own == bit && !ways.is_empty() {
             *own ^= true;
         } else if ways.is_empty() {
-            (*own, *bit) = (*own ^ (self.toggles[0] >> *state & 1 == 1), *bit ^ (self.toggles[1] >> *state & 1 == 1));
+            (*own, *bit) =
+                (*own ^ (self.toggles[0] >> *state & 1 == 1), *bit ^ (self.toggles[1] >> *state & 1 == 1));
         } else {
             (*state, *value) = if let [only] = ways[..] { only } else { *step.either(ways) };
         }

@@ -26,7 +26,9 @@ fn find(family: &Family, n: usize, b: Option<u64>, measure: Measure, limits: Lim
     let protocol = family.at(n).unwrap();
     let (worst, witness) = match worst::most(family, n, b, measure, limits, &Silent) {
         Ok(found) => (Some(found.worst), found.witness().unwrap()),
-        Err(Error::Misbehaved { witness: Some(witness), what }) if !what.contains("its graph allows") => (None, *witness),
+        Err(Error::Misbehaved { witness: Some(witness), what }) if !what.contains("its graph allows") => {
+            (None, *witness)
+        }
         Err(error) => panic!("{error}"),
     };
     let replayed = replay(protocol.as_ref(), &witness).unwrap();
@@ -37,7 +39,8 @@ fn find(family: &Family, n: usize, b: Option<u64>, measure: Measure, limits: Lim
         None => assert!(!replayed.faults.is_empty() || repeats),
         Some(Worst::Unbounded) => assert!(repeats),
         Some(worst) => {
-            let counts = [vec![("steps", replayed.steps), ("moves", replayed.moves)], replayed.counts].concat();
+            let counts =
+                [vec![("steps", replayed.steps), ("moves", replayed.moves)], replayed.counts].concat();
             let count = counts.iter().find(|count| count.0 == protocol.facts().unit(measure));
             assert_eq!((Some(count.map_or(0, |count| count.1)), replayed.faults), (worst.lower(), vec![]));
         }
@@ -46,7 +49,12 @@ fn find(family: &Family, n: usize, b: Option<u64>, measure: Measure, limits: Lim
 }
 
 /// Compares at every level of effort, so that each ceiling is once the last. Counts what it saw.
-fn compare(family: &Family, naive: &Naive, point: (usize, Option<u64>, Measure), seen: &mut BTreeMap<&str, u32>) {
+fn compare(
+    family: &Family,
+    naive: &Naive,
+    point: (usize, Option<u64>, Measure),
+    seen: &mut BTreeMap<&str, u32>,
+) {
     let (n, b, measure) = point;
     let truth = truth::most(naive, family.at(n).unwrap().facts(), b, measure);
     let mut last = None;
@@ -60,7 +68,9 @@ fn compare(family: &Family, naive: &Naive, point: (usize, Option<u64>, Measure),
             (Truth::Most(most), Some(Worst::Bracket { lower, upper })) => {
                 (!is_final && lower <= most && upper.is_none_or(|upper| most <= upper), "bracket")
             }
-            (_, Some(Worst::Bracket { upper: None, .. })) | (Truth::Fault, Some(Worst::Unbounded)) => (!is_final, "open"),
+            (_, Some(Worst::Bracket { upper: None, .. })) | (Truth::Fault, Some(Worst::Unbounded)) => {
+                (!is_final, "open")
+            }
             // Without b, a livelock shows as a cycle, and is a fault if the search at b = 2n finds it.
             (_, None) if b.is_none() => {
                 let facts = family.at(n).unwrap();
@@ -107,7 +117,8 @@ fn coins_inputs_payloads_and_faults_agree_with_a_naive_search() {
         let (drawn, n) = (Drawn::new(seed, ALL), 2 + usize::from(seed.is_multiple_of(3)));
         let (naive, b) = (Naive::new(&drawn, n), n as u64 + seed / 3 % 3);
         compare(&drawn.family(), &naive, (n, Some(b), Measure::Steps), seen);
-        let measure = [Measure::Moves, Measure::Counter(0), Measure::Outcome(1), Measure::Outcome(2)][seed as usize % 4];
+        let measure = [Measure::Moves, Measure::Counter(0), Measure::Outcome(1), Measure::Outcome(2)]
+            [seed as usize % 4];
         for b in [Some(b), None] {
             compare(&drawn.family(), &naive, (n, b, measure), seen);
         }

@@ -66,25 +66,33 @@ pub(crate) enum Toggles {
 
 /// Prisoner 0 turns the bulb off and counts. Nobody knows how it began, so the others turn it on twice each.
 pub(crate) fn light_bulb(toggles: Toggles) -> Family {
-    let visit = move |_, (counts, times, own): &mut (bool, usize, bool), (on, bit): &mut (bool, bool), _: &mut Step| {
+    let visit = move |_,
+                      (counts, times, own): &mut (bool, usize, bool),
+                      (on, bit): &mut (bool, bool),
+                      _: &mut Step| {
         if *counts == *on && (*counts || *times < 2) {
             (*times, *on) = (*times + 1, !*on);
         } else {
             (*own, *bit) = (*own ^ (toggles == Toggles::OwnBit), *bit ^ (toggles == Toggles::SharedBit));
         }
     };
-    sketch(vec![(false, false), (true, false)], |who| (who == 0, 0, false), visit, |n, prisoners, _| {
-        prisoners.any(|&(counts, times, _)| counts && times == 2 * n - 2)
-    })
+    sketch(
+        vec![(false, false), (true, false)],
+        |who| (who == 0, 0, false),
+        visit,
+        |n, prisoners, _| prisoners.any(|&(counts, times, _)| counts && times == 2 * n - 2),
+    )
 }
 
 /// Each process takes a ticket, enters when it is served, and leaves.
 pub(crate) fn ticket_lock() -> Family {
-    let visit = |_, (stage, ticket): &mut (u8, usize), (next, served): &mut (usize, usize), _: &mut Step| match *stage {
-        0 => (*stage, *ticket, *next) = (1, *next, *next + 1),
-        1 if ticket == served => *stage = 2,
-        2 => (*stage, *ticket, *served) = (3, 0, *served + 1),
-        _ => {}
+    let visit = |_, (stage, ticket): &mut (u8, usize), (next, served): &mut (usize, usize), _: &mut Step| {
+        match *stage {
+            0 => (*stage, *ticket, *next) = (1, *next, *next + 1),
+            1 if ticket == served => *stage = 2,
+            2 => (*stage, *ticket, *served) = (3, 0, *served + 1),
+            _ => {}
+        }
     };
     sketch(vec![(0, 0)], |_| (0, 0), visit, |n, _, &(_, served)| served == n)
 }
@@ -102,31 +110,36 @@ enum Line {
 /// Peterson's filter lock for up to 6, entered once by each. A visit reads or writes one register.
 pub(crate) fn filter_lock() -> Family {
     type Registers = ([u8; 6], [u8; 6]);
-    let visit = |n, (me, level, line): &mut (u8, u8, Line), (levels, victims): &mut Registers, _: &mut Step| {
-        let other = |from: u8| (from..n as u8).find(|other| other != me).map(Line::ReadLevel);
-        let next = match *line {
-            Line::SetLevel => (levels[*me as usize] = *level, Some(Line::SetVictim)).1,
-            Line::SetVictim => (victims[*level as usize] = *me, other(0)).1,
-            Line::ReadLevel(k) if levels[k as usize] >= *level => Some(Line::ReadVictim),
-            Line::ReadLevel(k) => other(k + 1),
-            Line::ReadVictim => other(0).filter(|_| victims[*level as usize] == *me),
-            Line::Inside | Line::Done => (levels[*me as usize] = 0, Some(Line::Done)).1,
+    let visit =
+        |n, (me, level, line): &mut (u8, u8, Line), (levels, victims): &mut Registers, _: &mut Step| {
+            let other = |from: u8| (from..n as u8).find(|other| other != me).map(Line::ReadLevel);
+            let next = match *line {
+                Line::SetLevel => (levels[*me as usize] = *level, Some(Line::SetVictim)).1,
+                Line::SetVictim => (victims[*level as usize] = *me, other(0)).1,
+                Line::ReadLevel(k) if levels[k as usize] >= *level => Some(Line::ReadVictim),
+                Line::ReadLevel(k) => other(k + 1),
+                Line::ReadVictim => other(0).filter(|_| victims[*level as usize] == *me),
+                Line::Inside | Line::Done => (levels[*me as usize] = 0, Some(Line::Done)).1,
+            };
+            *level += u8::from(next.is_none());
+            *line = next.unwrap_or(if usize::from(*level) == n { Line::Inside } else { Line::SetLevel });
         };
-        *level += u8::from(next.is_none());
-        *line = next.unwrap_or(if usize::from(*level) == n { Line::Inside } else { Line::SetLevel });
-    };
-    sketch(vec![Registers::default()], |who| (who as u8, 1, Line::SetLevel), visit, |_, processes, _| {
-        processes.all(|process| process.2 == Line::Done)
-    })
+    sketch(
+        vec![Registers::default()],
+        |who| (who as u8, 1, Line::SetLevel),
+        visit,
+        |_, processes, _| processes.all(|process| process.2 == Line::Done),
+    )
 }
 
 /// The others each add one. The leader ends the run on reading n − 1, but gives up after 2n visits in vain.
 pub(crate) fn impatient_leader() -> Family {
-    let visit = |n, (leads, visits): &mut (bool, usize), count: &mut usize, _: &mut Step| match (*leads, *visits) {
-        (false, 0) => (*visits, *count) = (1, *count + 1),
-        (true, vain) if vain < 2 * n && *count == n - 1 => *count = n,
-        (true, vain) if vain < 2 * n => *visits += 1,
-        _ => {}
-    };
+    let visit =
+        |n, (leads, visits): &mut (bool, usize), count: &mut usize, _: &mut Step| match (*leads, *visits) {
+            (false, 0) => (*visits, *count) = (1, *count + 1),
+            (true, vain) if vain < 2 * n && *count == n - 1 => *count = n,
+            (true, vain) if vain < 2 * n => *visits += 1,
+            _ => {}
+        };
     sketch(vec![0], |who| (who == 0, 0), visit, |n, _, &count| count == n)
 }

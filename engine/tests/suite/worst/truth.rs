@@ -17,13 +17,21 @@ pub(crate) enum Truth {
 type Edge = (usize, u64, bool);
 
 /// The value of each state once `improve` changes none, or `None` if values grow for ever.
-fn settle(mut values: Vec<u64>, edges: &[Vec<Edge>], cost: impl Fn(&Edge) -> Option<u64>) -> Option<Vec<u64>> {
+fn settle(
+    mut values: Vec<u64>,
+    edges: &[Vec<Edge>],
+    cost: impl Fn(&Edge) -> Option<u64>,
+) -> Option<Vec<u64>> {
     // Edges that set a value and form a cycle have a positive cost.
     let mut via = vec![usize::MAX; values.len()];
     loop {
         let mut raised = None;
-        for (state, edge) in edges.iter().enumerate().rev().flat_map(|(at, all)| all.iter().map(move |edge| (at, edge))) {
-            if let Some(value) = cost(edge).map(|cost| cost + values[edge.0]).filter(|&value| value > values[state]) {
+        for (state, edge) in
+            edges.iter().enumerate().rev().flat_map(|(at, all)| all.iter().map(move |edge| (at, edge)))
+        {
+            if let Some(value) =
+                cost(edge).map(|cost| cost + values[edge.0]).filter(|&value| value > values[state])
+            {
                 (values[state], via[state], raised) = (value, edge.0, Some(state));
             }
         }
