@@ -4,7 +4,11 @@
 //! here, once, so that the harness can be built without optimisation and still run them fast.
 
 use conclave_engine::Family;
-use conclave_protocols::classics::shared_coin;
+use conclave_protocols::classics::{
+    chang_roberts, flood_max, herman, itai_rodeh, majority, peterson_ring, shared_coin,
+};
+use conclave_protocols::messages::coin::{self, CoinFlips};
+use conclave_protocols::messages::commission;
 use conclave_protocols::own::{serial, tally, window};
 use conclave_protocols::{cheat_resistant, fast, two_switch};
 
@@ -20,7 +24,18 @@ pub fn elections() -> Vec<Family> {
     ]
 }
 
-/// The second paper's protocols and the classics. Add networks and populations here.
+/// The second paper's protocols and the classics.
 pub fn others() -> Vec<Family> {
-    vec![Family::with_parameters(shared_coin::ABOUT, shared_coin::new)]
+    vec![
+        Family::network(commission::ABOUT, commission::new),
+        Family::network(coin::REPEAT, |_, _| CoinFlips::Repeat),
+        Family::network(coin::KNOCKOUT, |_, _| CoinFlips::Knockout),
+        Family::with_parameters(shared_coin::ABOUT, shared_coin::new),
+        Family::network(chang_roberts::ABOUT, chang_roberts::new),
+        Family::network(peterson_ring::ABOUT, peterson_ring::new),
+        Family::network(itai_rodeh::ABOUT, itai_rodeh::new),
+        Family::network(flood_max::ABOUT, flood_max::new),
+        Family::network(herman::ABOUT, herman::new),
+        Family::population(majority::ABOUT, majority::new),
+    ]
 }
