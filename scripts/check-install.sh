@@ -9,6 +9,11 @@ trap 'rm -rf "$scratch"' EXIT
 export CARGO_TARGET_DIR=$scratch/target
 
 git clone --quiet "$root" "$scratch/clone"
+size=$(cat "$scratch"/clone/results/{*,.checksums} | wc -c)
+if ((size > 1024 * 1024)); then
+  echo "results/ holds $size bytes, which is more than 1 MiB" >&2
+  exit 1
+fi
 cargo package --quiet --workspace --exclude conclave-benches --no-verify --manifest-path "$scratch/clone/Cargo.toml"
 mkdir "$scratch/crates"
 for crate in "$CARGO_TARGET_DIR"/package/*.crate; do
@@ -28,6 +33,7 @@ for way in from-package from-git; do
     cat "$scratch/$way/log"
     exit 1
   }
-  diff -r "$scratch/clone/results" "$scratch/$way/empty/results"
+  # Neither is committed, but the PNGs' checksums are.
+  diff -r --exclude='*.png' --exclude=.lock "$scratch/clone/results" "$scratch/$way/empty/results"
   echo "$way: reproduce gives the bytes of results/"
 done

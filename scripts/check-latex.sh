@@ -38,6 +38,8 @@ table whole sweep --protocol two-switch,fast,coin-repeat -n 2..6 --runs 20 --out
     --claim 'worst ≠ ⌊n/2⌋ × ⌈b²⌉ − 1' --claim "worst ≤ $(printf 'n+%.0s' {1..200})1"
 table failed sweep --protocol coin-repeat -n 2000 --out failed
 table check check study
+table conjecture conjecture study
+table compare compare study study
 # check-install.sh shows that these are what `reproduce` writes.
 mkdir results
 cp "$root"/results/*.tex results

@@ -3,12 +3,15 @@
 mod cheat;
 mod check;
 mod claims;
+mod compare;
 mod completions;
+mod conjecture;
 mod context;
 mod elect;
 mod expect;
 mod list;
 mod meter;
+mod plot;
 mod replay;
 mod report;
 mod reproduce;
@@ -72,6 +75,9 @@ enum Command {
     Sweep(sweep::Args),
     Report(report::Args),
     Check(check::Args),
+    Conjecture(conjecture::Args),
+    Compare(compare::Args),
+    Plot(plot::Args),
     Claims(claims::Args),
     Reproduce(reproduce::Args),
     Completions(completions::Args),
@@ -143,6 +149,9 @@ fn run(cli: Cli, context: &Context) -> Result<Status> {
         Command::Sweep(args) => sweep::run(args, context),
         Command::Report(args) => report::run(args, context),
         Command::Check(args) => check::run(args, context),
+        Command::Conjecture(args) => conjecture::run(args, context),
+        Command::Compare(args) => compare::run(args, context),
+        Command::Plot(args) => plot::run(args, context),
         Command::Claims(args) => claims::run(args, context),
         Command::Reproduce(args) => reproduce::run(args, context),
         Command::Completions(args) => completions::run(args, context),

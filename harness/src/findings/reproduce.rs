@@ -1,16 +1,17 @@
 //! Everything in both papers, as a folder of results.
 
 use super::evidence::{CHEATING_SIZE, measure};
+use super::words::{list, number};
 use super::{Evidence, Extent, claims};
 use crate::analysis::cheat::{Cheating, Outcome};
 use crate::analysis::sample::Until;
-use crate::report::study::{self as page, Report, Section};
+use crate::report::study::{self as page, ANSWER, Report, Section};
 use crate::rows::{Table, Value};
 use crate::schedule::Scheduler;
-use crate::study::{Folder, MANIFEST, Publication, Study, refuse_foreign, written_names};
+use crate::study::{self, Folder, MANIFEST, Publication, Study, Target, refuse_foreign, written_names};
 use crate::{Progress, Result, input, output, row};
 use conclave_protocols::messages::{coin, commission};
-use conclave_protocols::own::serial;
+use conclave_protocols::{own::serial, papers::TABLE_1};
 use std::path::Path;
 
 const TITLE: &str = "Two election papers, measured";
@@ -21,17 +22,20 @@ const README: &str = "README.md";
 const MAX_MARK_BYTES: u64 = 1 << 20;
 
 /// The files of the sections made here, in their order.
-const SECTIONS: [&str; 5] = ["table1", "table1-notes", "table1-columns", "claims", "cheaters"];
+const SECTIONS: [&str; 6] = ["table1", "table1-notes", "table1-columns", "corrected", "claims", "cheaters"];
 
-const OPENING: &str = "\
-The first paper is *Minimizing the Amount of Shared Memory for an Election Protocol*, by Mermoud, Schaub and \
-Théoduloz: n cardinals elect a pope through s shared switches, and nobody waits more than b steps for a visit. \
-Its protocols are `two-switch`, `cheat-resistant` and `fast`; the others over switches are Conclave's own. The \
-second is *A New Approach for Electing a Coordinator in Anonymous System*, by Bhute, which sets `commission` \
-against coin flips and counts messages.
-
-A worst case is exact, or a bracket from a real run to a proved ceiling. A sampled mean is an estimate. \
-[Growth fits](fits.md) are evidence, not proof.";
+/// Each paper's name in the table of claims, and how the page introduces it.
+const PAPERS: [(&str, &str); 2] = [
+    (
+        "switches",
+        "In “Minimizing the Amount of Shared Memory for an Election Protocol”, by Mermoud, Schaub and Théoduloz, \
+         n cardinals elect a pope through shared switches, and none waits more than b steps.",
+    ),
+    (
+        "messages",
+        "“A New Approach for Electing a Coordinator in Anonymous System”, by Bhute, counts messages.",
+    ),
+];
 
 /// Measures everything afresh, writes it into `path`, and returns the claims.
 ///
@@ -59,7 +63,7 @@ pub fn reproduce(path: &Path, extent: &Extent, progress: &dyn Progress) -> Resul
         sections: sections(&evidence, claims.clone()),
     };
     // The README comes first, since it marks the folder as this command's if the rest is interrupted.
-    folder.write(README, page::markdown(&report, OPENING)?, progress)?;
+    folder.write(README, page::markdown(&report)?, progress)?;
     let Report { title, command, records, sections, .. } = report;
     let studies = [extent.grid(), extent.table(), beside_table].into_iter().chain(samples).collect();
     folder.publish(
@@ -93,6 +97,10 @@ fn sections(evidence: &Evidence, claims: Table) -> Vec<Section> {
          which some start and fair schedule have that outcome. He is invisible if he gains on some vector and \
          nothing ever gives him away."
     );
+    let published =
+        evidence.worst_cases.iter().filter(|row| TABLE_1.iter().any(|own| own.protocol == row.protocol));
+    let corrected = study::beside_papers(published, &[Target::Worst]);
+    let answer = Section::of((ANSWER, ("", &answer(&claims, &costs), Table::default())));
     let contents = [
         (
             "Table 1",
@@ -106,6 +114,7 @@ fn sections(evidence: &Evidence, claims: Table) -> Vec<Section> {
             "As printed, beside the bits that the hungriest cardinal's variables take at this n.",
             columns,
         ),
+        ("The first paper's formulas, corrected", study::CONJECTURES_EXPLAINED, corrected),
         (
             "The papers' claims",
             "Each verdict comes from running the protocols, and covers only the sizes that its evidence names.",
@@ -113,7 +122,49 @@ fn sections(evidence: &Evidence, claims: Table) -> Vec<Section> {
         ),
         ("Cheaters", &cheating, Table::of(evidence.cheats.iter().map(cheater))),
     ];
-    SECTIONS.into_iter().zip(contents).map(Section::of).collect()
+    [answer].into_iter().chain(SECTIONS.into_iter().zip(contents).map(Section::of)).collect()
+}
+
+/// Each paper with the tally of its claims, and then Table 1, a paragraph to a line.
+fn answer(claims: &Table, costs: &Table) -> String {
+    let cell = |table: &Table, row: &[Value], name: &str| {
+        table
+            .columns
+            .iter()
+            .position(|&column| column == name)
+            .map_or(String::new(), |at| number(row[at].clone()))
+    };
+    let paper = |(name, introduction): (&str, &str)| {
+        let own = claims.rows.iter().filter(|row| cell(claims, row, "paper") == name);
+        let verdicts: Vec<String> = own.map(|row| cell(claims, row, "verdict")).collect();
+        let words = [
+            ("holds", "hold"),
+            ("violated", "fail"),
+            ("partly", "hold in part"),
+            ("consistent", "fit the measurements"),
+            ("open", "stay open"),
+            ("not checked", "cannot be checked by running"),
+        ];
+        let tally = words.into_iter().filter_map(|(verdict, words)| {
+            match verdicts.iter().filter(|found| *found == verdict).count() {
+                0 => None,
+                1 if !words.starts_with("cannot") => {
+                    let (verb, rest) = words.split_at(words.find(' ').unwrap_or(words.len()));
+                    Some(format!("1 {verb}s{rest}"))
+                }
+                count => Some(format!("{count} {words}")),
+            }
+        });
+        format!("{introduction} Of its {} claims, {}.", verdicts.len(), list(tally))
+    };
+    let cost = |row: &Vec<Value>| {
+        let [name, printed, lower, upper] =
+            ["protocol", "printed_cost", "cost_lower", "cost_upper"].map(|column| cell(costs, row, column));
+        let truth = if lower == upper { lower } else { format!("at least {lower}") };
+        format!("{name} costs {truth} (printed: {printed})")
+    };
+    let table = format!("In the first paper's Table 1, {}.", list(costs.rows.iter().map(cost)));
+    [paper(PAPERS[0]), paper(PAPERS[1]), table].join("\n")
 }
 
 fn cheater((protocol, found): &(&str, Cheating)) -> Vec<(&'static str, Value)> {

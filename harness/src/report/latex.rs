@@ -135,7 +135,7 @@ fn width(text: &str) -> f64 {
     text.chars().map(of).sum()
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     // Two hyphens would become a dash.
     text.chars().map(symbol).collect::<String>().replace("--", "-{}-").replace("--", "-{}-")
 }

@@ -8,3 +8,5 @@ pub(crate) mod sequence_chart;
 pub(crate) mod space_time;
 pub mod study;
 pub mod table;
+
+pub use canvas::Scale;

@@ -34,6 +34,15 @@ pub fn write(table: &Table, format: Format, out: &mut dyn Write) -> io::Result<(
     }
 }
 
+/// Words that stand between tables of this `format`, and stay words.
+pub(crate) fn escaped(text: &str, format: Format) -> String {
+    match format {
+        Format::Markdown => text.chars().map(markdown_symbol).collect(),
+        Format::Latex => super::latex::escape(text),
+        _ => text.into(),
+    }
+}
+
 /// A value as people read it: digits in groups, and no more decimals than matter.
 pub(crate) fn readable(value: &Value) -> String {
     match value {
@@ -130,13 +139,16 @@ fn escaped_lines(table: &Table, escape: fn(char) -> String) -> impl Iterator<Ite
     std::iter::once(header).chain(rows)
 }
 
-fn markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
-    let escape = |c| match c {
+fn markdown_symbol(c: char) -> String {
+    match c {
         '|' | '*' | '_' | '<' | '>' | '[' | ']' | '\\' | '`' | '&' | '$' | '~' => format!("\\{c}"),
         '\n' | '\r' => " ".into(),
         _ => c.to_string(),
-    };
-    for (index, cells) in escaped_lines(table, escape).enumerate() {
+    }
+}
+
+fn markdown(table: &Table, out: &mut dyn Write) -> io::Result<()> {
+    for (index, cells) in escaped_lines(table, markdown_symbol).enumerate() {
         writeln!(out, "| {} |", cells.join(" | "))?;
         if index == 0 {
             let rule = |column| if is_numeric(table, column) { " ---: |" } else { " --- |" };

@@ -5,6 +5,8 @@
 
 mod claim;
 mod condition;
+mod conjecture;
+mod difference;
 mod file;
 mod fit;
 mod folder;
@@ -15,12 +17,14 @@ mod merge;
 mod outline;
 mod overrides;
 mod plan;
+mod plot;
 mod probe;
 mod quantity;
 mod results;
 mod reuse;
 mod run;
 mod sections;
+mod selection;
 mod settings;
 mod shard;
 mod source;
@@ -31,6 +35,10 @@ mod work;
 
 pub(crate) use claim::{Claim, Judgement};
 pub use condition::Condition;
+pub(crate) use conjecture::{
+    Conjecture, EXPLANATION as CONJECTURES_EXPLAINED, Target, beside_papers, conjectures,
+};
+pub(crate) use difference::{Change, Difference};
 pub use folder::{Folder, Publication};
 pub(crate) use folder::{refuse_foreign, written_names};
 pub(crate) use grid::Bound;
@@ -38,8 +46,10 @@ pub(crate) use manifest::FILE as MANIFEST;
 pub(crate) use merge::{merge, read};
 pub(crate) use overrides::Overrides;
 pub(crate) use plan::Plan;
+pub use plot::Plot;
 pub(crate) use results::Results;
 pub(crate) use sections::{MISSING, summary};
+pub use selection::Selection;
 pub use settings::Study;
 pub(crate) use shard::Shard;
 pub(crate) use sweep::{Options, sweep};

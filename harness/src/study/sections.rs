@@ -1,16 +1,17 @@
 //! The tables that follow from a study's rows.
 
 use super::claim::{Claim, Judgement, repeat};
+use super::conjecture::{self, Target};
 use super::fit;
 use super::results::Results;
 use crate::figures::Verdict;
-use crate::report::study::Section;
+use crate::report::study::{CHECKS, Section};
 use crate::rows::{Failure, Record, Table};
 use crate::{Catalog, row};
 use std::collections::BTreeMap;
 
 /// The files of the sections, in their order.
-pub(super) const FILES: [&str; 4] = [MISSING, "failures", "checks", "fits"];
+pub(super) const FILES: [&str; 5] = [MISSING, "failures", CHECKS, "conjectures", "fits"];
 pub(crate) const MISSING: &str = "missing";
 
 /// The sections that have anything to show.
@@ -18,10 +19,12 @@ pub(super) fn derived(results: &Results, catalog: &Catalog) -> Vec<Section> {
     let fits = "The power of one variable that fits best, by least squares on logarithms over the larger half of \
                 the sizes. The claimed power is the same fit of the paper's O(·) at the same points. Lower-order \
                 terms bend both, so a fit describes these sizes only, and is evidence, not proof.";
+    let closed_forms = conjecture::beside_papers(results.records.iter(), &[Target::Worst, Target::ExactMean]);
     let contents = [
         ("Missing points", "The study asks for these points, and they have no row.", missing(results)),
         ("Points without figures", "Each command shows the cause again.", failures(&results.records)),
         ("The study's claims", "A claim is open inside a bracket or an interval.", checks(results)),
+        ("Closed forms", conjecture::EXPLANATION, closed_forms),
         ("Growth", fits, fit::fits(&results.records, catalog)),
     ];
     FILES

@@ -111,6 +111,10 @@ fn reproduce_decides_every_claim_and_replaces_only_its_own_output() {
     let links: Vec<&str> = readme.split("](").skip(1).map(|rest| rest.split(')').next().unwrap()).collect();
     assert!(links.len() > 20 && links.iter().all(|link| first.contains_key(*link)), "{links:?}");
     assert!(String::from_utf8_lossy(&first["results.csv"]).contains("\nserial,115,115,worst,"));
+    assert!(
+        readme.contains("by Bhute, counts messages. Of its 5 claims, 1 holds, 2 fail and 2 hold in part.")
+    );
+    assert!(readme.contains("The printed cost is 8.1% below"), "8.096% is rounded");
     assert!(!readme.contains(path.to_str().unwrap()));
 
     fs::write(path.join("claims.csv"), "stale").unwrap();

@@ -2,7 +2,7 @@
 
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../../examples/light_bulb.rs"]
-mod light_bulb;
+pub(crate) mod light_bulb;
 #[allow(dead_code, reason = "its `main` is not called")]
 #[path = "../../examples/token_ring.rs"]
 mod token_ring;

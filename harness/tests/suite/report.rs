@@ -71,8 +71,7 @@ fn one_point_draws_with_labelled_axes_and_a_legend() {
         Record { formula: Some(27.0), lower_bound: Some(19.0), ..worst("p", 8, 8, Worst::Exact(26)) };
     let bounded = Record { scheduler: Scheduler::Bounded, worst: None, ..claimed.clone() };
     let folder = written([claimed, sampled(bounded, 20.0, 1.0)]);
-    let legend =
-        ["worst case", "bounded: sampled mean, 90% interval", "paper's formula", "paper's lower bound"];
+    let legend = ["worst case", "bounded mean", "hollow: estimate", "paper's formula", "paper's lower bound"];
     for (plot, axis) in
         [("steps-vs-n", "processes n"), ("steps-vs-b", "fairness bound b"), ("cost", "switches × steps")]
     {
@@ -91,7 +90,16 @@ fn a_plot_with_nothing_to_show_is_left_out() {
     names.sort();
     assert_eq!(
         names,
-        [".checksums", "index.html", "steps-vs-b.png", "steps-vs-b.svg", "steps-vs-n.png", "steps-vs-n.svg"]
+        [
+            ".checksums",
+            "index.html",
+            "steps-vs-b.png",
+            "steps-vs-b.svg",
+            "steps-vs-n.png",
+            "steps-vs-n.svg",
+            "values.md",
+            "values.tex"
+        ]
     );
     assert!(!shows(&folder, "steps-vs-n", "paper's formula"));
     let empty = written([]);
@@ -158,7 +166,7 @@ fn ten_thousand_points_stay_small_and_hide_no_violation() {
         let folder =
             written((2..2 + sizes).flat_map(|n| (20_000..20_000 + bounds).map(move |b| (n, b))).map(record));
         assert!(shows(&folder, "worst-over-formula", "violated, 1 to 1.02"));
-        assert!(read(&folder, "index.html").len() < 400_000);
+        assert!(read(&folder, "index.html").matches('<').count() < 5000);
     }
 }
 
@@ -176,6 +184,53 @@ fn the_messages_plot_names_the_papers_curves() {
 }
 
 #[test]
+fn the_table_over_n_and_b_shows_each_figures_kind() {
+    let cases =
+        [(2, 4, Worst::Exact(1234)), (2, 9, Worst::between(5, Some(9))), (3, 6, Worst::between(5, None))];
+    let mut records: Vec<Record> = cases.map(|(n, b, found)| worst("p", n, b, found)).into();
+    records.extend([
+        worst("p", 3, 13, Worst::Unbounded),
+        worst("p", 4, 8, Worst::Exact(1)),
+        worst("p", 4, 17, Worst::Exact(2)),
+    ]);
+    records.push(sampled(Record::new("p", 2, Some(4), Scheduler::Uniform), 12.3456, 0.321));
+    let text = read(&written(records), "values.md");
+    for row in [
+        "| n | b = 2n | b = 4n + 1 |",
+        "| 2 | 1,234 | 5 to 9 |",
+        "| 3 | ≥ 5 | unbounded |",
+        "| 2 | 12.35 ± 0.33 |",
+    ] {
+        assert!(text.contains(row), "{row} in {text}");
+    }
+}
+
+#[test]
+fn the_page_and_the_map_count_the_same_violations() {
+    let record = |(name, b, n)| Record {
+        worst: Some(Worst::Exact(n as u64)),
+        formula: Some(3.0),
+        ..Record::new(name, n, b, Scheduler::Worst)
+    };
+    let folder = written((2..7).flat_map(|n| [("shared", Some(9), n), ("sent", None, n)]).map(record));
+    assert_eq!(read(&folder, "index.html").matches(">violated at 3 of 5<").count(), 2);
+    for title in ["shared: 3 of 5 violated", "sent: 3 of 5 violated"] {
+        assert!(shows(&folder, "worst-over-formula", title), "{title}");
+    }
+}
+
+#[test]
+fn each_unit_has_its_own_axis() {
+    let counting = |unit: &str| Record { unit: unit.into(), ..worst("p", 2, 2, Worst::Exact(5)) };
+    let folder = written(["moves", "steps", "writes"].map(counting));
+    let axes = |plot| texts(&folder, plot).into_iter().filter(|text| text.ends_with('s')).collect::<Vec<_>>();
+    assert_eq!(
+        (axes("steps-vs-n"), axes("other-measures")),
+        (vec!["steps".into()], vec!["moves".into(), "writes".into()])
+    );
+}
+
+#[test]
 fn a_users_words_stay_text() {
     let words = "=1+1</title><script>alert(\"&\")</script>\u{1}";
     let table = Table::of([conclave::row!["claim" => words]]);
@@ -190,8 +245,11 @@ fn a_users_words_stay_text() {
     study::write(&report, folder.path()).unwrap();
     for name in ["index.html", "steps-vs-n.svg", "cheapest.svg", "cost-compared.svg"] {
         let text = read(&folder, name);
-        assert!(text.contains("&lt;script&gt;") && !text.contains("<script"), "{name}");
+        let own = usize::from(name == "index.html");
+        assert!(text.contains("&lt;script&gt;") && text.matches("<script").count() == own, "{name}");
     }
+    assert!(read(&folder, "values.md").contains("Values of \\<script\\>"));
+    assert!(read(&folder, "values.tex").contains("Values of $<$script$>$"));
     assert!(!read(&folder, "cost-compared.svg").contains('\u{1}'));
     assert!(read(&folder, "words.csv").starts_with("claim\n\"'=1+1"));
     assert!(!read(&folder, "index.html").contains("src="));

@@ -10,13 +10,17 @@ const WIDE: f64 = 25.0;
 const MARGIN: f64 = 0.05;
 
 /// How values are spread along an axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Scale {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Scale {
     /// Logarithmic if all values are positive and far apart, and otherwise linear.
+    #[default]
     Auto,
-    /// Linear.
+    /// Equal distances are equal differences.
     Linear,
-    /// Linear and starting at 0, as bars need.
+    /// Equal distances are equal ratios. All values must be positive.
+    #[value(name = "log")]
+    Logarithmic,
+    /// Linear and starting at 0.
     FromZero,
 }
 
@@ -39,10 +43,15 @@ impl Axis {
             .map(|value| (value, value, value.fract() == 0.0))
             .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1), a.2 && b.2))
             .unwrap_or((0.0, 1.0, true));
-        if scale == Scale::Auto && least > 0.0 && most >= WIDE * least {
-            let margin = MARGIN * (most.log10() - least.log10());
+        if least > 0.0 && (scale == Scale::Logarithmic || scale == Scale::Auto && most >= WIDE * least) {
+            let margin = MARGIN * (most.log10() - least.log10()).max(0.1);
             let ends = (least.log10() - margin, most.log10() + margin);
-            return Self { ends, logarithmic: true, ticks: logarithmic_ticks(ends) };
+            let ticks = match ends.1 - ends.0 {
+                // Less than a decade may hold no power of ten.
+                ..1.0 => linear_ticks((10_f64.powf(ends.0), 10_f64.powf(ends.1)), whole),
+                _ => logarithmic_ticks(ends),
+            };
+            return Self { ends, logarithmic: true, ticks };
         }
         let alike = most - least <= 1e-9 * most.abs();
         let margin = if alike { (0.1 * most.abs()).max(1.0) } else { MARGIN * (most - least) };
@@ -50,11 +59,19 @@ impl Axis {
         Self { ends, logarithmic: false, ticks: linear_ticks(ends, whole) }
     }
 
-    /// Equal slots, with slot i around the value i, and a label on at most `room` of them.
-    pub(crate) fn slots(labels: &[String], room: usize) -> Self {
-        let every = labels.len().div_ceil(room.max(1)).max(1);
-        let ticks = labels.iter().enumerate().step_by(every).map(|(at, label)| (at as f64, label.clone()));
+    /// Equal slots, with slot i around the value i.
+    pub(crate) fn slots(labels: &[String]) -> Self {
+        let ticks = labels.iter().enumerate().map(|(at, label)| (at as f64, label.clone()));
         Self { ends: (-0.5, labels.len().max(1) as f64 - 0.5), logarithmic: false, ticks: ticks.collect() }
+    }
+
+    /// The axis with only every so many ticks, so that they keep `gap` apart along this `length`.
+    pub(crate) fn thinned(&self, length: i32, gap: i32) -> Self {
+        let places: Vec<i32> = self.ticks.iter().map(|(value, _)| self.map(value, (0, length))).collect();
+        let fits =
+            |&every: &usize| places.iter().step_by(every).is_sorted_by(|near, far| *far - *near >= gap);
+        let every = (1..places.len()).find(fits).unwrap_or(places.len().max(1));
+        Self { ticks: self.ticks.iter().step_by(every).cloned().collect(), ..*self }
     }
 
     /// Whether equal distances are equal ratios.

@@ -4,7 +4,8 @@ mod axis;
 mod convert;
 mod markup;
 
-pub(crate) use axis::{Axis, Scale};
+pub(crate) use axis::Axis;
+pub use axis::Scale;
 pub(crate) use convert::png;
 
 use crate::error::usage;

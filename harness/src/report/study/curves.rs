@@ -1,27 +1,24 @@
-//! Each protocol's steps and cost against n or b, beside its paper's claims.
+//! Each protocol's figures against n or b, beside its paper's claims.
 
-use super::figure::{Figure, Panel};
-use super::grid::{Grid, Line, by_protocol, three_of};
-use super::marks::{GREY, Marker, Point, Series, Stroke, Style};
-use crate::report::canvas::PALETTE;
+use super::figure::Figure;
+use super::grid::{Grid, Line, by_protocol, site, three_of};
+use super::marks::{Colours, Series, Style};
+use super::panel::Panel;
 use crate::report::table::number;
-use crate::rows::Record;
+use crate::rows::{Reading, Record, by_series};
 use crate::schedule::Scheduler;
-use plotters::style::BLACK;
+use plotters::style::{BLACK, RGBColor};
 
-pub(super) const N_AXIS: &str = "processes n";
-pub(super) const COST_AXIS: &str = "switches × steps";
+pub(crate) const N_AXIS: &str = "processes n";
+pub(crate) const B_AXIS: &str = "fairness bound b";
+pub(crate) const COST_AXIS: &str = "switches × steps";
 
-const READING: &str = "A filled circle is an exact worst case. A hollow one is the longest run found, and the bar \
-    above it ends at a proved ceiling. Sampled means are estimates, and an interval narrower than its marker \
-    is hidden by it. The uniform scheduler is not b-bounded, so its runs may exceed the worst case. A worst \
-    case that is unbounded is not drawn.";
-
-const SAME_READING: &str = "The marks mean what they do in the plot of steps against n.";
+const READING: &str = "The worst case has its protocol's colour. A mean is the exact one where that is known. \
+    The uniform scheduler is not b-bounded, so its runs may exceed the worst case. What is unbounded is not drawn.";
 
 /// A cut through the grid, along which only n or only b is free.
 #[derive(Clone, Copy)]
-pub(super) enum Slice {
+pub(crate) enum Slice {
     Along(Line),
     AtSize(u64),
     /// Every n, for records that have no b.
@@ -48,7 +45,7 @@ impl Slice {
     }
 
     /// Where `record` stands along the cut, if it lies on it.
-    pub(super) fn place(self, record: &Record) -> Option<f64> {
+    pub(crate) fn place(self, record: &Record) -> Option<f64> {
         let n = record.n as u64;
         match self {
             Self::Along(line) => record.b.is_none_or(|b| b == line.at(n)).then_some(n as f64),
@@ -57,107 +54,106 @@ impl Slice {
         }
     }
 
-    pub(super) fn label(self) -> String {
+    pub(crate) fn label(self) -> Option<String> {
         match self {
-            Self::Along(line) => format!("b = {}", line.label()),
-            Self::AtSize(n) => format!("n = {}", number(n)),
-            Self::Whole => "any b".into(),
+            Self::Along(line) => Some(format!("b = {}", line.label())),
+            Self::AtSize(n) => Some(format!("n = {}", number(n))),
+            Self::Whole => None,
         }
     }
 
     pub(super) fn axis(self) -> &'static str {
-        if matches!(self, Self::AtSize(_)) { "fairness bound b" } else { N_AXIS }
+        if matches!(self, Self::AtSize(_)) { B_AXIS } else { N_AXIS }
     }
 }
 
-pub(super) fn in_steps(records: &[Record]) -> impl Iterator<Item = &Record> + Clone {
-    records.iter().filter(|record| record.unit == "steps")
+pub(super) fn in_steps(record: &Record) -> bool {
+    record.unit == "steps"
+}
+
+/// Whether the record's unit has no figures of its own.
+fn in_other_units(record: &Record) -> bool {
+    !in_steps(record) && !super::messages::is_shown(record)
 }
 
 pub(super) fn steps_against_n(records: &[Record]) -> Option<Figure> {
-    figure(("Steps against n", READING), "steps", in_steps(records).collect(), Slice::against_n, |_| 1.0)
+    Curves { shows: in_steps, cuts: Slice::against_n, as_cost: false }.figure("Steps against n", records)
 }
 
 pub(super) fn steps_against_b(records: &[Record]) -> Option<Figure> {
-    figure(("Steps against b", SAME_READING), "steps", in_steps(records).collect(), Slice::against_b, |_| 1.0)
+    Curves { shows: in_steps, cuts: Slice::against_b, as_cost: false }.figure("Steps against b", records)
+}
+
+pub(super) fn other_measures(records: &[Record]) -> Option<Figure> {
+    Curves { shows: in_other_units, cuts: Slice::most_telling, as_cost: false }
+        .figure("Other measures", records)
 }
 
 pub(super) fn cost(records: &[Record]) -> Option<Figure> {
-    let priced = in_steps(records).filter(|record| record.switches.is_some()).collect();
-    figure(("Cost: switches × steps", SAME_READING), COST_AXIS, priced, Slice::most_telling, switches)
+    // Further cuts would only repeat the figures of steps, scaled.
+    let cuts = |grid: &Grid| Slice::most_telling(grid).into_iter().take(1).collect();
+    let shows = |record: &Record| in_steps(record) && record.switches.is_some();
+    Curves { shows, cuts, as_cost: true }.figure("Cost: switches × steps", records)
 }
 
 pub(super) fn switches(record: &Record) -> f64 {
     record.switches.map_or(f64::NAN, |switches| switches as f64)
 }
 
-/// A panel for each protocol and cut, with every value multiplied by its record's `weight`.
-fn figure(
-    (title, caption): (&str, &str),
-    y_name: &str,
-    records: Vec<&Record>,
+/// A figure with a panel for each protocol, unit and cut.
+struct Curves {
+    shows: fn(&Record) -> bool,
     cuts: fn(&Grid) -> Vec<Slice>,
-    weight: fn(&Record) -> f64,
-) -> Option<Figure> {
-    let protocols = by_protocol(records);
-    let mut panels = Vec::new();
-    for (name, records) in &protocols {
-        let mut slices = cuts(&Grid::of(records.iter().copied()));
-        if protocols.len() > 3 && slices.len() > 2 {
-            // The smallest b is the hardest case, whereas the smallest n says little.
-            slices.remove(usize::from(matches!(slices[0], Slice::Along(_))));
-        }
-        for (rank, slice) in slices.into_iter().enumerate() {
-            let placed: Vec<_> = records.iter().filter_map(|&r| Some((slice.place(r)?, r))).collect();
-            let title = format!("{name}, {}", slice.label());
-            panels.push((rank, Panel::new(title, slice.axis(), y_name, series(&placed, weight))));
-        }
-    }
-    panels.sort_by_key(|&(rank, _)| rank);
-    let panels = panels.into_iter().map(|(_, panel)| panel).filter(|panel| !panel.series.is_empty());
-    // A row holds one cut of each protocol, where that fills it.
-    let columns = if matches!(protocols.len(), 2 | 4) { 2 } else { 3 };
-    Figure::of_curves(title, caption, panels.collect(), columns)
+    as_cost: bool,
 }
 
-fn series(placed: &[(f64, &Record)], weight: fn(&Record) -> f64) -> Vec<Series> {
-    let series = |label: &str, style, point: &dyn Fn(f64, &Record) -> Option<Point>| {
-        Series::new(label, style, placed.iter().filter_map(|&(x, r)| Some(point(x, r)?.times(weight(r)))))
-    };
-    let mut all =
-        vec![series("worst case", Style(PALETTE[1], Stroke::Solid, Marker::Circle), &|x, record| {
-            Point::of_worst(x, record.worst?)
-        })];
-    for (scheduler, colour, marker) in [
-        (Scheduler::Bounded, PALETTE[0], Marker::Square),
-        (Scheduler::Uniform, PALETTE[2], Marker::Triangle),
-        (Scheduler::RoundRobin, PALETTE[3], Marker::Diamond),
-    ] {
-        let under = |record: &Record| record.scheduler == scheduler;
-        let label =
-            format!("{}: {}", scheduler.name(), sampled(placed.iter().map(|p| p.1).filter(|r| under(r))));
-        all.push(series(&label, Style(colour, Stroke::Thin, marker), &|x, record| {
-            Some(Point::of_estimate(x, record.estimate.filter(|_| under(record))?))
-        }));
-        all.push(series("exact mean", Style(BLACK, Stroke::None, Marker::Cross), &|x, record| {
-            Some(Point::sure(x, record.expectation.filter(|_| under(record))?.mean))
-        }));
-    }
-    all.push(series("paper's formula", Style(BLACK, Stroke::Dashed, Marker::None), &|x, record| {
-        Some(Point::sure(x, record.formula?))
-    }));
-    all.push(series("paper's lower bound", Style(GREY, Stroke::Dotted, Marker::None), &|x, record| {
-        Some(Point::sure(x, record.lower_bound?))
-    }));
-    all
-}
-
-/// The legend's words for these records' estimates.
-pub(super) fn sampled<'a>(records: impl Iterator<Item = &'a Record>) -> String {
-    match records.filter_map(|record| record.estimate).find(|estimate| estimate.interval.is_some()) {
-        Some(estimate) => {
-            format!("sampled mean, {}% interval", number(100.0 * estimate.confidence))
+impl Curves {
+    fn figure(&self, title: &str, study: &[Record]) -> Option<Figure> {
+        let (protocols, colours) =
+            (by_protocol(study.iter().filter(|row| (self.shows)(row))), Colours::of(study));
+        let mut panels = Vec::new();
+        for (name, records) in &protocols {
+            let mut slices = (self.cuts)(&Grid::of(records.iter().copied().filter_map(site)));
+            if protocols.len() > 3 && slices.len() > 2 {
+                // The smallest b is the hardest case, whereas the smallest n says little.
+                slices.remove(usize::from(matches!(slices[0], Slice::Along(_))));
+            }
+            let y_name = if self.as_cost { COST_AXIS } else { &records[0].unit };
+            for (rank, slice) in slices.into_iter().enumerate() {
+                let title = slice.label().map_or_else(|| name.to_string(), |cut| format!("{name}, {cut}"));
+                let series = self.series(records, slice, colours.get(name));
+                panels.push((rank, Panel::new(title, slice.axis(), y_name, series)));
+            }
         }
-        None => "sampled mean".into(),
+        panels.sort_by_key(|&(rank, _)| rank);
+        // A row holds one cut of each protocol, where that fills it.
+        let columns = if matches!(protocols.len(), 2 | 4) { 2 } else { 3 };
+        Figure::of_curves(title, READING, panels.into_iter().map(|(_, panel)| panel).collect(), columns)
+    }
+
+    fn series(&self, records: &[&Record], slice: Slice, colour: RGBColor) -> Vec<Series> {
+        let on_cut: Vec<&Record> = records.iter().copied().filter(|row| slice.place(row).is_some()).collect();
+        let series =
+            |label: &str, style, under: Option<Scheduler>, figure: fn(&Record) -> Option<Reading>| {
+                let point = |record: &&Record| {
+                    let weight = if self.as_cost { switches(record) } else { 1.0 };
+                    Some((slice.place(record)?, figure(record)?.times(weight)))
+                };
+                let own = on_cut
+                    .iter()
+                    .filter(|record| under.is_none_or(|scheduler| record.scheduler == scheduler));
+                Series::new(label, style, own.filter_map(point))
+            };
+        let measured = by_series(on_cut.iter().copied()).into_keys().map(|key| {
+            let colour = if key.scheduler == Scheduler::Worst { colour } else { BLACK };
+            series(&key.figure(), Style::under(key.scheduler, colour), Some(key.scheduler), Record::reading)
+        });
+        let claimed = [
+            series("paper's formula", Style::FORMULA, None, |record| record.formula.map(Reading::exact)),
+            series("paper's lower bound", Style::LOWER_BOUND, None, |record| {
+                record.lower_bound.map(Reading::exact)
+            }),
+        ];
+        measured.chain(claimed).collect()
     }
 }

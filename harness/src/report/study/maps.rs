@@ -1,10 +1,11 @@
 //! Maps over n and b: where a formula fails, and which protocol is cheapest.
 
 use super::compare::priced;
-use super::curves::{N_AXIS, in_steps};
-use super::figure::{Block, Figure, Key, Panel};
+use super::curves::N_AXIS;
+use super::figure::{Figure, Key};
 use super::grid::{Grid, Line, Site, by_protocol, has_formula, site};
-use super::marks::{Stroke, Style};
+use super::marks::Colours;
+use super::panel::{Block, Panel};
 use crate::figures::{Verdict, Worst};
 use crate::report::canvas::Axis;
 use crate::report::table::number;
@@ -41,54 +42,58 @@ const NO_WINNER: [(&str, RGBColor); 3] = [
 type Cells = BTreeMap<Site, (usize, String)>;
 
 pub(super) fn worst_over_formula(records: &[Record]) -> Option<Figure> {
-    let cell = |record: &Record| Some((site(record)?, ratio(record.worst?, record.formula?)?));
-    let judged = || in_steps(records).filter(|record| cell(record).is_some());
-    let maps = by_protocol(judged()).into_iter();
-    let maps = maps.map(|(name, records)| (name, records.into_iter().filter_map(cell).collect())).collect();
+    let cell = |record: &Record| {
+        Some(((record.n as u64, record.b.unwrap_or(0)), ratio(record.worst?, record.formula?)))
+    };
+    let map = |(name, records): (&str, Vec<&Record>)| {
+        let violated = records.iter().filter(|row| row.formula_verdict() == Some(Verdict::Violated)).count();
+        let title = format!("{name}: {} of {} violated", number(violated), number(records.len()));
+        (title, records.into_iter().filter_map(cell).collect())
+    };
+    let maps =
+        by_protocol(records.iter().filter(|record| cell(record).is_some())).into_iter().map(map).collect();
     let caption = "The measured worst case divided by the paper's formula. Above 1, a real schedule outlasts the \
         formula. For a bracket, ≥ marks the ratio of the longest run found. Where points share a cell, it shows the \
         one that is worst for the formula.";
-    let map = Map { grid: Grid::of(judged()), classes: &RATIOS, merge: usize::max };
+    let map = Map { classes: &RATIOS, merge: usize::max };
     map.figure("Worst case over the paper's formula", caption, maps)
 }
 
-fn ratio(worst: Worst, formula: f64) -> Option<(usize, String)> {
-    let ratio = worst.lower().map_or(f64::INFINITY, |lower| lower as f64 / formula);
+fn ratio(worst: Worst, formula: f64) -> (usize, String) {
+    let ratio = worst.lower().map_or(f64::INFINITY, |lower| lower as f64 / formula.max(0.0));
     let class = match worst.at_most(formula) {
         Verdict::Holds => usize::from(ratio > 0.8) + usize::from(ratio > 0.95),
         Verdict::Open => 3,
         Verdict::Violated => 4 + usize::from(ratio > 1.02) + usize::from(ratio > 1.1),
     };
     let text = match worst {
-        Worst::Unbounded => "∞".into(),
+        _ if !ratio.is_finite() => if ratio.is_nan() { "0/0" } else { "∞" }.into(),
         // Rounding must not hide on which side of 1 the ratio is.
         Worst::Exact(_) if ratio != 1.0 && (ratio - 1.0).abs() <= 0.0005 => {
             if ratio > 1.0 { "> 1" } else { "< 1" }.into()
         }
         Worst::Exact(_) => format!("{ratio:.3}"),
-        Worst::Bracket { .. } => format!("≥{:.2}", (100.0 * ratio).floor() / 100.0),
+        _ => format!("≥{:.2}", (100.0 * ratio).floor() / 100.0),
     };
-    (formula > 0.0).then_some((class, text))
+    (class, text)
 }
 
 pub(super) fn cheapest(records: &[Record]) -> Option<Figure> {
     let protocols = by_protocol(priced(records));
     let mut classes = NO_WINNER.to_vec();
-    let colour = |at| Style::of_protocol(at, Stroke::None).0;
-    classes.extend(protocols.iter().enumerate().map(|(at, (name, _))| (*name, colour(at))));
+    let colours = Colours::of(records);
+    classes.extend(protocols.iter().map(|(name, _)| (*name, colours.get(name))));
     let cells = |protocols| -> Cells {
         winners(protocols).map(|(site, class)| (site, (class, classes[class].0.into()))).collect()
     };
-    let mut maps = vec![("among all", cells(&protocols))];
+    let mut maps = vec![("among all".into(), cells(&protocols))];
     let published = protocols.partition_point(|(_, records)| has_formula(records));
     if (2..protocols.len()).contains(&published) {
-        maps.push(("among those with a paper's formula", cells(&protocols[..published])));
+        maps.push(("among those with a paper's formula".into(), cells(&protocols[..published])));
     }
-    let grid =
-        Grid::of(priced(records).filter(|r| site(r).is_some_and(|site| maps[0].1.contains_key(&site))));
     let caption = "The protocol with the least switches × worst-case steps, among those measured at each point. \
         One is named only if its proved ceiling is below a real run of every other.";
-    let map = Map { grid, classes: &classes, merge: |a, b| if a == b { a } else { 2 } };
+    let map = Map { classes: &classes, merge: |a, b| if a == b { a } else { 2 } };
     map.figure("The cheapest protocol", caption, maps)
 }
 
@@ -125,37 +130,39 @@ fn winner(offers: &[Offer]) -> usize {
 
 /// What the panels of one map have in common.
 struct Map<'a> {
-    grid: Grid,
     classes: &'a [(&'a str, RGBColor)],
     /// The class of a cell that two points share.
     merge: fn(usize, usize) -> usize,
 }
 
 impl Map<'_> {
-    fn figure(&self, title: &str, caption: &str, maps: Vec<(&str, Cells)>) -> Option<Figure> {
-        let (across, down) = (self.grid.sizes.len(), self.grid.lines.len());
-        let columns = if across <= 5 { maps.len().clamp(1, 3) } else { 1 };
-        let width = if columns > 1 { 1110 / columns } else { (110 + 84 * across).clamp(640, 1110) };
-        let height = 88 + (24 * down).clamp(60, if down <= MOST_TEXTS.1 { 480 } else { 330 });
+    fn figure(&self, title: &str, caption: &str, mut maps: Vec<(String, Cells)>) -> Option<Figure> {
+        maps.retain(|(_, cells)| !cells.is_empty());
+        let grids: Vec<Grid> = maps.iter().map(|(_, cells)| Grid::of(cells.keys().copied())).collect();
+        let across = grids.iter().map(|grid| grid.sizes.len()).max()?;
+        let columns = if across <= 5 { maps.len().min(3) } else { 1 };
+        let width = if columns > 1 { 1068 / columns } else { (100 + 76 * across).clamp(560, 1068) };
         let mut used = BTreeSet::new();
-        let room = ((width - 110) / 50, (height - 88) / 18);
-        let panels: Vec<Panel> =
-            maps.iter().map(|(name, cells)| self.panel(name, cells, room, &mut used)).collect();
+        let panels: Vec<Panel> = maps
+            .iter()
+            .zip(&grids)
+            .map(|((name, cells), grid)| self.panel(name, cells, grid, &mut used))
+            .collect();
         let key = |class: &usize| (self.classes[*class].0.into(), Key::Swatch(self.classes[*class].1));
         Figure {
             title: title.into(),
             caption: caption.into(),
             panels,
             columns,
-            panel_size: (width as u32, height as u32),
+            panel_size: (width as u32, 0),
             legend: used.iter().map(key).collect(),
         }
         .checked()
     }
 
-    /// A panel with `room` for so many labels across and down. It adds the classes that it shows to `used`.
-    fn panel(&self, title: &str, cells: &Cells, room: (usize, usize), used: &mut BTreeSet<usize>) -> Panel {
-        let Grid { sizes, lines, .. } = &self.grid;
+    /// It adds the classes that it shows to `used`.
+    fn panel(&self, title: &str, cells: &Cells, grid: &Grid, used: &mut BTreeSet<usize>) -> Panel {
+        let Grid { sizes, lines, .. } = grid;
         let columns: Vec<_> = sizes.chunks(sizes.len().div_ceil(MOST_CELLS.0).max(1)).collect();
         let rows: Vec<_> = lines.chunks(lines.len().div_ceil(MOST_CELLS.1).max(1)).collect();
         let with_texts = sizes.len() <= MOST_TEXTS.0 && lines.len() <= MOST_TEXTS.1;
@@ -194,8 +201,8 @@ impl Map<'_> {
         }
         let across: Vec<String> = columns.iter().map(|sizes| number(sizes[0].0)).collect();
         let down: Vec<String> = rows.iter().map(|lines| lines[0].0.label()).collect();
-        let (x, y) =
-            ((N_AXIS.into(), Axis::slots(&across, room.0)), ("b".into(), Axis::slots(&down, room.1)));
-        Panel { title: title.into(), x, y, series: Vec::new(), blocks }
+        let (x, y) = ((N_AXIS.into(), Axis::slots(&across)), ("b".into(), Axis::slots(&down)));
+        let least_height = 72 + (24 * down.len() as u32).clamp(26, if with_texts { 480 } else { 330 });
+        Panel { title: title.into(), x, y, series: Vec::new(), blocks, least_height }
     }
 }

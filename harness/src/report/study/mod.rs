@@ -1,5 +1,6 @@
 //! The plots and the page of a study.
 
+mod chart;
 mod compare;
 mod curves;
 mod figure;
@@ -8,30 +9,40 @@ mod maps;
 mod marks;
 mod messages;
 mod page;
+mod panel;
 mod readme;
+mod summary;
+mod values;
 
 use super::canvas;
 use super::table::{self, Format};
 use crate::ledger::{Ledger, Named};
 use crate::rows::{Record, Table};
 use crate::{Result, Silent};
-use figure::Figure;
 use rayon::prelude::*;
 use std::path::Path;
 
+pub(crate) use chart::{Chart, Curve, Role};
+pub(crate) use curves::{B_AXIS, COST_AXIS, N_AXIS, Slice};
+pub(crate) use figure::Figure;
+pub(crate) use grid::{Grid, Line, site};
+pub(crate) use marks::Colours;
 pub(crate) use readme::markdown;
 
 /// The name of the page.
 pub(crate) const PAGE: &str = "index.html";
 /// The name of the file of rows, to which the page links.
 pub(crate) const RESULTS: &str = "results.csv";
+/// The sections that the top of the page draws on.
+pub(crate) const ANSWER: &str = "answer";
+pub(crate) const CHECKS: &str = "checks";
 
 /// The formats in which each section is written, with their files' endings.
 const SECTION_FORMATS: [(Format, &str); 3] =
     [(Format::Csv, "csv"), (Format::Markdown, "md"), (Format::Latex, "tex")];
 
 /// Every plot's file name, and the way to make it from records that have something to show in it.
-const PLOTS: [(&str, Plotter); 8] = [
+const PLOTS: [(&str, Plotter); 9] = [
     ("steps-vs-n", curves::steps_against_n),
     ("steps-vs-b", curves::steps_against_b),
     ("cost", curves::cost),
@@ -40,11 +51,14 @@ const PLOTS: [(&str, Plotter); 8] = [
     ("cheapest", maps::cheapest),
     ("switches-vs-steps", compare::switches_against_steps),
     ("messages-vs-n", messages::against_n),
+    ("other-measures", curves::other_measures),
 ];
 
 type Plotter = fn(&[Record]) -> Option<Figure>;
 
 /// A titled table on the page, also written as `<file>.csv`, `.md` and `.tex`.
+///
+/// One that has the file `answer` opens the page instead, with a paragraph for each line of its `intro`.
 pub struct Section {
     /// The files' name, without an ending.
     pub file: &'static str,
@@ -78,6 +92,20 @@ pub struct Report {
     pub sections: Vec<Section>,
 }
 
+impl Report {
+    /// The paragraphs that come before everything else.
+    fn answer(&self) -> impl Iterator<Item = &str> {
+        self.sections
+            .iter()
+            .filter(|section| section.file == ANSWER)
+            .flat_map(|section| section.intro.lines())
+    }
+
+    fn tables(&self) -> impl Iterator<Item = &Section> {
+        self.sections.iter().filter(|section| section.file != ANSWER)
+    }
+}
+
 /// A figure, drawn.
 struct Plot {
     file: &'static str,
@@ -99,19 +127,23 @@ pub(crate) fn files(report: &Report) -> Result<Vec<Named>> {
         canvas::svg(&figure).and_then(|svg| Ok(Plot { file, png: canvas::png(&svg)?, svg, figure }))
     };
     let plots: Vec<Plot> = figures(&report.records).map(draw).collect::<Result<_>>()?;
-    let mut files = vec![(PAGE.into(), page::html(report, &plots).into_bytes())];
+    let grids = values::grids(&report.records);
+    let mut files = vec![(PAGE.into(), page::html(report, &plots, &grids)?.into_bytes())];
     let mut save =
         |file: &str, ending: &str, bytes: &[u8]| files.push((format!("{file}.{ending}"), bytes.to_vec()));
     for plot in &plots {
         save(plot.file, "svg", plot.svg.as_bytes());
         save(plot.file, "png", &plot.png);
     }
-    for section in &report.sections {
+    for section in report.tables() {
         for (format, ending) in SECTION_FORMATS {
             let mut bytes = Vec::new();
             table::write(&section.table, format, &mut bytes)?;
             save(section.file, ending, &bytes);
         }
+    }
+    for (format, ending) in values::FORMATS.into_iter().filter(|_| !grids.is_empty()) {
+        save(values::FILE, ending, &values::written(&grids, format)?);
     }
     Ok(files)
 }
@@ -119,7 +151,8 @@ pub(crate) fn files(report: &Report) -> Result<Vec<Named>> {
 /// The name of every file that a report with these sections may write.
 pub(crate) fn file_names(sections: &[&str]) -> Vec<String> {
     let plots = PLOTS.iter().flat_map(|(file, _)| ["svg", "png"].map(|ending| format!("{file}.{ending}")));
-    plots.chain(sections.iter().copied().flat_map(section_files)).chain([PAGE.into()]).collect()
+    let values = values::FORMATS.map(|(_, ending)| format!("{}.{ending}", values::FILE));
+    plots.chain(values).chain(sections.iter().copied().flat_map(section_files)).chain([PAGE.into()]).collect()
 }
 
 /// The names of one section's files.

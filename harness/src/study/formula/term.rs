@@ -89,7 +89,7 @@ impl Term {
     }
 
     /// Whether the term, or any part of it, passes `test`.
-    pub(super) fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+    pub(crate) fn contains(&self, test: &dyn Fn(&Self) -> bool) -> bool {
         test(self) || matches!(self, Self::Apply(_, parts) if parts.iter().any(|part| part.contains(test)))
     }
 }

@@ -1,8 +1,11 @@
 //! `sweep`, `report` and `check`.
 
 mod check;
+mod compare;
+mod conjecture;
 mod files;
 mod kept;
+mod plot;
 mod resume;
 mod sweep;
 

@@ -60,7 +60,7 @@ fn an_unbounded_worst_case_is_not_exact() {
     assert_eq!([&summary["exact"], &summary["brackets"], &summary["unbounded"]], [0, 0, 2]);
     let first = &desk.results("s")[0];
     assert_eq!([&first["kind"], &first["exact"]], ["unbounded", "false"]);
-    assert!(desk.read("s/index.html").contains("Worst cases: 2 exact, 2 unbounded."));
+    assert!(desk.read("s/index.html").contains("exact 2, unbounded 2."));
     assert_eq!(rows(&mut desk.command("worst coin-knockout -n 3"), 0)[0]["exact"], false);
 }
 
