@@ -82,10 +82,12 @@ fn each_kind_of_figure_has_its_own_look_and_each_protocol_keeps_its_colour() {
     };
     let exact = only_b.svg(&study(Worst::Exact)).unwrap();
     assert!(exact.contains("<circle") && exact.contains("#D55E00") && !exact.contains("#0072B2"));
-    let doubtful: [(fn(u64) -> Worst, &str); 2] =
-        [(|n| Worst::between(n, Some(n + 1)), "bracket"), (|n| Worst::between(n, None), "lower bound only")];
-    for (worst, key) in doubtful {
-        let svg = only_b.svg(&study(worst)).unwrap();
+    let doubtful = [
+        (study(|n| Worst::between(n, Some(n + 1))), "bracket"),
+        (study(|n| Worst::between(n, None)), "lower bound only"),
+    ];
+    for (records, key) in doubtful {
+        let svg = only_b.svg(&records).unwrap();
         assert!(texts(&svg).contains(&key) && !svg.contains("<circle"), "{key}");
     }
 }
