@@ -1,8 +1,10 @@
 //! What analyses hand to reports.
 
 mod listing;
+mod reading;
 mod record;
 mod results;
+mod series;
 mod set;
 mod sheet;
 mod table;
@@ -11,5 +13,7 @@ pub(crate) use listing::{Listing, in_words};
 pub use record::{Failure, Mean, Point, Record};
 pub use set::Set;
 pub(crate) use set::parameter_value;
+pub(crate) use reading::{Doubt, Reading};
+pub(crate) use series::{SeriesKey, by_series};
 pub use sheet::read_records;
 pub use table::{Table, Value};
