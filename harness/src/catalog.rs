@@ -102,6 +102,15 @@ impl Catalog {
         self.families.iter().map(|family| family.about.name).collect()
     }
 
+    /// The names of their parameters.
+    pub(crate) fn parameters(&self) -> Vec<&'static str> {
+        self.families
+            .iter()
+            .flat_map(|family| family.about.parameters)
+            .map(|parameter| parameter.name)
+            .collect()
+    }
+
     /// What a sweep measures unless it is told: those over shared memory, if there are any.
     pub(crate) fn usual(&self) -> Vec<&Family> {
         let mut usual: Vec<_> =

@@ -16,7 +16,7 @@ Examples:
   conclave check study --claim 'fast: worst == 3b + 2 if b >= 2n'
   conclave check messages --protocol coin-knockout --claim 'exact_mean == 2n(n-1)'
 
-Names: n, b, L, switches, formula, lower_bound; worst, lower, upper, cost; mean, sd, ci_low, ci_high,
+Names: n, b, L, switches, a protocol's parameters, formula, lower_bound; worst, lower, upper, cost; mean, sd, ci_low, ci_high,
 min, median, p99, max, rounds; exact_mean, exact_sd, exact_rounds.
 Functions: abs, ceil, floor, sqrt, exp, log (natural), log2, log10, H (harmonic), min, max.
 
@@ -52,9 +52,8 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let names: Vec<String> = args.protocol.iter().map(|name| context.catalog.resolve(name).into()).collect();
     keep_protocols(&mut results, &names)?;
     let wanted = Set::joined(&args.set)?;
-    let has_set = |set: &Set| wanted.values().all(|value| set.values().any(|own| own == value));
-    results.records.retain(|row| has_set(&row.set));
-    results.missing.retain(|point| has_set(&point.set));
+    results.records.retain(|row| row.set.includes(&wanted));
+    results.missing.retain(|point| point.set.includes(&wanted));
     let (mut rows, mut notes, mut overall) = (Vec::new(), Vec::new(), None);
     for mut claim in claims.into_iter().map(|claim| claim.about(&args.scheduler)) {
         claim.units.clone_from(&args.measure);
@@ -100,7 +99,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
 
 /// The claims given, or else the study's own.
 fn claims(given: &[String], results: &Results) -> Result<Vec<Claim>> {
-    let protocols = Vec::from_iter(results.protocols());
+    let (protocols, parameters) = (Vec::from_iter(results.protocols()), results.parameters());
     match (given, &results.claims()[..]) {
         ([], []) => {
             Err(usage!("the study has no claims of its own. Add one, as in --claim 'worst <= 3*b + 3'."))
@@ -108,11 +107,13 @@ fn claims(given: &[String], results: &Results) -> Result<Vec<Claim>> {
         ([], own) => {
             let cure =
                 "This claim is stored in the study. `sweep --replace --claim …` puts others in its place.";
-            own.iter().map(|text| Claim::kept(text).map_err(|why| usage!("{why}\n{cure}"))).collect()
+            own.iter()
+                .map(|text| Claim::kept(text, &parameters).map_err(|why| usage!("{why}\n{cure}")))
+                .collect()
         }
         _ => given
             .iter()
-            .map(|text| Claim::parse(text, &protocols).map_err(|why| usage!("--claim: {why}")))
+            .map(|text| Claim::parse(text, &protocols, &parameters).map_err(|why| usage!("--claim: {why}")))
             .collect(),
     }
 }

@@ -2,9 +2,9 @@
 
 use super::{Context, Status};
 use crate::Result;
-use crate::usage;
 use crate::rows::Record;
 use crate::study::{self, Change, Difference, Selection};
+use crate::usage;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\

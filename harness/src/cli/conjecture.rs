@@ -2,8 +2,8 @@
 
 use super::{Context, Status};
 use crate::Result;
-use crate::usage;
 use crate::study::{self, Conjecture, Selection, Target};
+use crate::usage;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\

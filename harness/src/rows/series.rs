@@ -2,7 +2,7 @@
 
 use super::Record;
 use crate::schedule::Scheduler;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// What the rows of one series share. Figures of two series never share a formula, nor of two units an axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,6 +45,27 @@ pub(crate) fn by_series<'a>(
 ) -> BTreeMap<SeriesKey<'a>, Vec<&'a Record>> {
     let mut all: BTreeMap<_, Vec<&Record>> = BTreeMap::new();
     records.into_iter().for_each(|record| all.entry(record.series()).or_default().push(record));
-    all.values_mut().for_each(|rows| rows.dedup_by(|x, y| x.n == y.n && x.variables() == y.variables()));
+    all.values_mut().for_each(|rows| {
+        rows.dedup_by(|x, y| x.n == y.n && x.set == y.set && x.variables() == y.variables())
+    });
     all
+}
+
+/// The name of every parameter in `records`.
+pub(crate) fn parameters<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<&'a str> {
+    let names: BTreeSet<_> =
+        records.into_iter().flat_map(|row| row.set.values().map(|value| value.0)).collect();
+    names.into_iter().collect()
+}
+
+/// The rows as figures show them: each set of the parameters that `tell` apart is a protocol of its own.
+pub(crate) fn named_by_set<'a>(
+    records: impl IntoIterator<Item = &'a Record>,
+    tell: &dyn Fn(&str) -> bool,
+) -> Vec<Record> {
+    let named = |row: &Record| Record {
+        protocol: row.set.only(|name, _| tell(name)).after(&row.protocol),
+        ..row.clone()
+    };
+    records.into_iter().map(named).collect()
 }

@@ -31,6 +31,16 @@ impl Set {
         self.0.iter().map(|(name, value)| (name.as_str(), *value))
     }
 
+    /// Whether it has every value of `part`.
+    pub(crate) fn includes(&self, part: &Self) -> bool {
+        part.0.iter().all(|value| self.0.contains(value))
+    }
+
+    /// Those of its values that are `wanted`.
+    pub(crate) fn only(&self, wanted: impl Fn(&str, f64) -> bool) -> Self {
+        Self(self.0.iter().filter(|(name, value)| wanted(name, *value)).cloned().collect())
+    }
+
     /// Whether it has no parameter.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()

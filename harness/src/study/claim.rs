@@ -2,7 +2,7 @@
 
 use super::condition::Condition;
 use super::formula::{self, Fault, Inequality, Span};
-use super::quantity::{QUANTITIES, Quantity, Source};
+use super::quantity::{self, Quantity, Source};
 use super::results::Results;
 use super::settings::{as_flags, quoted};
 use crate::analysis::sample;
@@ -24,7 +24,8 @@ pub(crate) struct Claim {
     pub(crate) units: Vec<String>,
     inequality: Inequality,
     condition: Option<Condition>,
-    /// Indices into [`QUANTITIES`].
+    known: Vec<Quantity>,
+    /// Indices into `known`.
     used: Vec<usize>,
 }
 
@@ -48,19 +49,22 @@ pub(crate) struct Outcome {
 }
 
 impl Claim {
-    /// Reads a claim, which may name any of `protocols`.
-    pub(crate) fn parse(text: &str, protocols: &[&str]) -> Result<Self, String> {
+    /// Reads a claim, which may name any of `protocols` and `parameters`.
+    pub(crate) fn parse(text: &str, protocols: &[&str], parameters: &[&str]) -> Result<Self, String> {
         let text = text.trim();
         let start = text.find(':').map_or(0, |colon| colon + 1);
-        let names = QUANTITIES.map(|quantity| quantity.name);
+        let known = quantity::with_parameters(parameters);
+        let names = quantity::names(&known);
         let show = |fault: Fault| fault.show(text);
         let word = formula::find_if(text, start..text.len()).map_err(show)?;
         let end = word.as_ref().map_or(text.len(), |word| word.start);
         // Papers put a comma before the condition.
         let end = text[..end].trim_end().strip_suffix(',').filter(|_| word.is_some()).map_or(end, str::len);
         let inequality = Inequality::parse(text, start..end, &names).map_err(show)?;
-        let condition =
-            word.map(|word| Condition::within(text, word.end..text.len())).transpose().map_err(show)?;
+        let condition = word
+            .map(|word| Condition::within(text, word.end..text.len(), known.clone()))
+            .transpose()
+            .map_err(show)?;
         let used = (0..names.len()).filter(|&name| inequality.uses(name)).collect();
         let mut claim = Self {
             text: text.into(),
@@ -69,6 +73,7 @@ impl Claim {
             units: Vec::new(),
             inequality,
             condition,
+            known,
             used,
         };
         for name in text[..start].strip_suffix(':').into_iter().flat_map(|scope| scope.split(',')) {
@@ -78,9 +83,13 @@ impl Claim {
     }
 
     /// Reads a claim that a study has kept. Its protocols were known then, and need not be now.
-    pub(crate) fn kept(text: &str) -> Result<Self, String> {
+    pub(crate) fn kept(text: &str, parameters: &[&str]) -> Result<Self, String> {
         let scope = text.split_once(':').map_or("", |(scope, _)| scope).split(',').map(str::trim);
-        Self::parse(text, &scope.filter(|name| crate::input::scheduler(name).is_err()).collect::<Vec<_>>())
+        Self::parse(
+            text,
+            &scope.filter(|name| crate::input::scheduler(name).is_err()).collect::<Vec<_>>(),
+            parameters,
+        )
     }
 
     /// Adds a protocol or a scheduler to those that the claim is about.
@@ -107,8 +116,8 @@ impl Claim {
         self
     }
 
-    fn quantities(&self) -> impl Iterator<Item = &'static Quantity> {
-        self.used.iter().map(|&index| &QUANTITIES[index])
+    fn quantities(&self) -> impl Iterator<Item = &Quantity> {
+        self.used.iter().map(|&index| &self.known[index])
     }
 
     fn draws_on(&self, sources: [Source; 2]) -> bool {
@@ -175,13 +184,13 @@ impl Claim {
     /// The verdict in `row`, or the name of a quantity that means nothing at its point. Its interval
     /// is one of `among`, which must all hold together.
     fn judge(&self, row: &Record, worst: Option<&Record>, among: usize) -> Result<Judgement, &'static str> {
-        let mut values = [Span::from(0_u64); QUANTITIES.len()];
+        let mut values = vec![Span::from(0_u64); self.known.len()];
         let (mut basis, mut unknown) = ("exact", None);
-        for (&index, Quantity { name, source, value }) in self.used.iter().zip(self.quantities()) {
+        for (&index, quantity @ Quantity { name, source, .. }) in self.used.iter().zip(self.quantities()) {
             let row = if *source == Source::Worst { worst.ok_or(*name)? } else { row };
             let value = match *name {
-                "mean" | "cost_mean" => value(&with_joint_interval(row, among)),
-                _ => value(row),
+                "mean" | "cost_mean" => quantity.at(&with_joint_interval(row, among)),
+                _ => quantity.at(row),
             };
             match (value, &row.failure) {
                 (Some(span), _) => values[index] = span,
@@ -250,7 +259,7 @@ fn applies(name: &str, source: Source, row: &Record) -> bool {
         }
         _ if name == "b" => false,
         Source::Paper => is_missing,
-        Source::Point => is_missing && row.b.is_some(),
+        Source::Point => is_missing && row.b.is_some() && name.starts_with('s'),
         _ => !name.starts_with("cost") || row.switches.is_some() || (is_missing && row.b.is_some()),
     }
 }

@@ -43,7 +43,7 @@ impl<'a> Difference<'a> {
         let key = |row: &'a Record| {
             let mut point = row.point();
             point.protocol.retain(|_| !is_renamed);
-            (point, &row.unit)
+            point
         };
         let earlier: BTreeMap<_, _> = before.iter().map(|&row| (key(row), row)).collect();
         let pairs: Vec<_> = after.iter().filter_map(|&row| Some((*earlier.get(&key(row))?, row))).collect();
@@ -72,6 +72,7 @@ impl<'a> Difference<'a> {
                 "unit" => after.unit.as_str(),
                 "before_kind" => kind(before),
                 "after_kind" => kind(after),
+                "set" => after.set.clone(),
             ]
         }))
     }
@@ -113,6 +114,9 @@ fn order_of_means(before: &Record, after: &Record, among: usize) -> Option<Order
         let Reading { value, doubt } = row.reading()?;
         let joint = || simultaneous(&row.estimate?, among);
         Some(match doubt {
+            Doubt::None if let Some((low, high)) = row.expectation.and_then(|exact| exact.bounds) => {
+                (low.min(value * (1.0 - ROUNDING)), high.max(value * (1.0 + ROUNDING)), true)
+            }
             Doubt::None => (value * (1.0 - ROUNDING), value * (1.0 + ROUNDING), true),
             Doubt::UpTo(upper) => (value, upper, false),
             Doubt::Estimate(_) => {

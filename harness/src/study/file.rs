@@ -93,7 +93,9 @@ impl Overrides {
             "effort" => self.effort = Some(count(&word(value)?)?),
             "claims" => {
                 let (claims, known) = (words(value)?, catalog.names());
-                claims.iter().try_for_each(|claim| Claim::parse(claim, &known).map(drop))?;
+                claims
+                    .iter()
+                    .try_for_each(|claim| Claim::parse(claim, &known, &catalog.parameters()).map(drop))?;
                 self.claim = Some(claims);
             }
             _ if word(value)? == FORMAT => {}

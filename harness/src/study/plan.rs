@@ -47,7 +47,8 @@ impl Plan {
         }
         sample::Plan { until: study.until, confidence: study.confidence, ..Default::default() }.check()?;
         for claim in &study.claims {
-            Claim::parse(claim, &catalog.names()).map_err(|why| usage!("--claim: {why}"))?;
+            Claim::parse(claim, &catalog.names(), &catalog.parameters())
+                .map_err(|why| usage!("--claim: {why}"))?;
         }
         let of_kind = |shared: bool| {
             let families = families.values().filter(|family| (family.kind == Kind::SharedMemory) == shared);

@@ -21,11 +21,35 @@ pub(super) enum Source {
     Expectation,
 }
 
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Quantity {
     pub(super) name: &'static str,
     pub(super) source: Source,
-    /// All that it may be, if the row has it.
-    pub(super) value: fn(&Record) -> Option<Span>,
+    value: fn(&Record) -> Option<Span>,
+}
+
+impl Quantity {
+    /// All that it may be in `row`, if the row has it.
+    pub(super) fn at(&self, row: &Record) -> Option<Span> {
+        let parameter = || row.set.values().find(|(name, _)| name.eq_ignore_ascii_case(self.name));
+        (self.value)(row).or_else(|| Some(parameter().filter(|_| self.source == Source::Point)?.1.into()))
+    }
+}
+
+/// Every quantity, and then the protocols' `parameters`, unless one has such a name already.
+pub(super) fn with_parameters(parameters: &[&str]) -> Vec<Quantity> {
+    let mut all = QUANTITIES.to_vec();
+    for name in parameters.iter().map(|name| name.to_lowercase()) {
+        if all.iter().all(|known| known.name != name) {
+            // A command reads a few formulas, and keeps their names to its end.
+            all.push(quantity(name.leak(), Source::Point, |_| None));
+        }
+    }
+    all
+}
+
+pub(super) fn names(quantities: &[Quantity]) -> Vec<&'static str> {
+    quantities.iter().map(|quantity| quantity.name).collect()
 }
 
 const fn quantity(name: &'static str, source: Source, value: fn(&Record) -> Option<Span>) -> Quantity {

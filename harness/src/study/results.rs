@@ -42,6 +42,14 @@ impl Results {
         self.records.iter().map(|record| record.protocol.as_str()).chain(missing).collect()
     }
 
+    /// The names of those protocols' parameters.
+    pub(crate) fn parameters(&self) -> Vec<&str> {
+        let missing = self.missing.iter().flat_map(|point| point.set.values().map(|value| value.0));
+        BTreeSet::from_iter(crate::rows::parameters(&self.records).into_iter().chain(missing))
+            .into_iter()
+            .collect()
+    }
+
     /// The shards that would complete those present.
     pub(crate) fn missing_shards(&self) -> Vec<Shard> {
         let all = self.shards.first().into_iter().flat_map(|shard| shard.siblings());

@@ -60,7 +60,7 @@ fn checks(results: &Results) -> Table {
     let mut rows = Vec::new();
     for text in results.claims() {
         // An earlier release may have stored a claim that is now refused as ambiguous. `check` says why.
-        let (judgements, otherwise) = match Claim::kept(&text) {
+        let (judgements, otherwise) = match Claim::kept(&text, &results.parameters()) {
             Ok(claim) => (claim.check(results).judgements, "no points"),
             Err(_) => (Vec::new(), "unreadable"),
         };

@@ -1,9 +1,9 @@
 //! Picking some of a study's rows.
 
 use super::Condition;
-use crate::usage;
-use crate::rows::Record;
+use crate::rows::{Record, Set, parameters};
 use crate::schedule::Scheduler;
+use crate::usage;
 use crate::{Result, input};
 use std::collections::BTreeSet;
 
@@ -22,6 +22,9 @@ pub struct Selection {
     /// Use only the rows that count this, such as steps or messages
     #[arg(long, value_name = "M")]
     pub measure: Option<String>,
+    /// Use only the rows with this value of a parameter, such as k=4
+    #[arg(long, value_name = "NAME=VALUE")]
+    pub set: Vec<Set>,
 }
 
 impl Selection {
@@ -30,6 +33,11 @@ impl Selection {
         let mut rows: Vec<&Record> = records.into_iter().collect();
         keep_named(&mut rows, "--protocol", &self.protocols, |row| &row.protocol)?;
         keep_named(&mut rows, "--measure", self.measure.as_slice(), |row| &row.unit)?;
+        let wanted = Set::joined(&self.set)?;
+        rows.retain(|row| row.set.includes(&wanted));
+        if rows.is_empty() && !wanted.is_empty() {
+            return Err(usage!("--set: these results have no row with {wanted}. Sweep with it first."));
+        }
         if let Some(absent) =
             self.schedulers.iter().find(|&&wanted| rows.iter().all(|row| row.scheduler != wanted))
         {
@@ -41,7 +49,8 @@ impl Selection {
         let is_wanted = |scheduler| scheduler == Scheduler::Worst || self.schedulers.contains(&scheduler);
         rows.retain(|row| self.schedulers.is_empty() || is_wanted(row.scheduler));
         if let Some(text) = &self.condition {
-            let condition = Condition::parse(text).map_err(|why| usage!("--where: {why}"))?;
+            let condition = Condition::parse(text, &parameters(rows.iter().copied()))
+                .map_err(|why| usage!("--where: {why}"))?;
             rows.retain(|row| condition.admits(row));
             if rows.is_empty() {
                 return Err(usage!(

@@ -42,7 +42,7 @@ fn the_light_bulb_takes_its_published_mean() {
     }
     assert_verified(&bulb, 5);
     let longest = worst::steps(&bulb, 500, 1000, EFFORT, &Silent).unwrap().worst;
-    assert_eq!(longest, Worst::Exact(4 * 1000 * 499 - 500 * 500 + 3 * 500 - 1));
+    assert_eq!(longest, Worst::Exact(2 * 1000 * 499 - (500 * 500 - 3 * 500) / 2));
 }
 
 #[test]

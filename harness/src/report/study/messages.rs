@@ -46,7 +46,7 @@ pub(super) fn against_n(study: &[Record]) -> Option<Figure> {
 }
 
 fn mean_rounds(record: &Record) -> Option<Reading> {
-    let sampled = || Some(Reading { value: record.estimate?.rounds?, doubt: Doubt::Estimate(None) });
+    let sampled = || Some(Reading { value: record.rounds?, doubt: Doubt::Estimate(None) });
     record.expectation.and_then(|exact| exact.rounds).map(Reading::exact).or_else(sampled)
 }
 

@@ -17,7 +17,7 @@ mod values;
 use super::canvas;
 use super::table::{self, Format};
 use crate::ledger::{Ledger, Named};
-use crate::rows::{Record, Table};
+use crate::rows::{Record, Table, named_by_set};
 use crate::{Result, Silent};
 use rayon::prelude::*;
 use std::path::Path;
@@ -59,6 +59,7 @@ type Plotter = fn(&[Record]) -> Option<Figure>;
 /// A titled table on the page, also written as `<file>.csv`, `.md` and `.tex`.
 ///
 /// One that has the file `answer` opens the page instead, with a paragraph for each line of its `intro`.
+#[derive(Clone)]
 pub struct Section {
     /// The files' name, without an ending.
     pub file: &'static str,
@@ -78,7 +79,7 @@ impl Section {
 }
 
 /// Everything that a report shows.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Report {
     /// The page's heading.
     pub title: String,
@@ -123,6 +124,7 @@ pub fn write(report: &Report, folder: &Path) -> Result<()> {
 
 /// The files that [`write()`] writes.
 pub(crate) fn files(report: &Report) -> Result<Vec<Named>> {
+    let report = &Report { records: named_by_set(&report.records, &|_| true), ..report.clone() };
     let draw = |(file, figure)| {
         canvas::svg(&figure).and_then(|svg| Ok(Plot { file, png: canvas::png(&svg)?, svg, figure }))
     };

@@ -9,7 +9,7 @@ mod tests;
 
 use super::quantity::QUANTITIES;
 use crate::row;
-use crate::rows::{Record, SeriesKey, Table, by_series};
+use crate::rows::{Record, SeriesKey, Set, Table, by_series};
 use crate::schedule::Scheduler;
 use rayon::prelude::*;
 use search::{ClosedForm, Datum, LEAST_SIZES, Lack};
@@ -37,6 +37,8 @@ impl Target {
 /// What was found for one series.
 pub(crate) struct Conjecture<'a> {
     series: SeriesKey<'a>,
+    /// The parameters that have one value in all its rows.
+    set: Set,
     target: Target,
     rows: Vec<&'a Record>,
     found: Result<ClosedForm, Lack>,
@@ -47,19 +49,42 @@ pub(crate) fn conjectures<'a>(
     records: impl IntoIterator<Item = &'a Record>,
     target: Target,
 ) -> Vec<Conjecture<'a>> {
-    let one = |(series, rows): (SeriesKey<'a>, Vec<&'a Record>)| {
-        Some(Conjecture { series, target, found: closed_form(&rows, target.name())?, rows })
+    let one = |series, rows: &[&'a Record]| {
+        Some(Conjecture {
+            series,
+            set: fixed(rows),
+            target,
+            found: closed_form(rows, target.name())?,
+            rows: rows.into(),
+        })
     };
-    by_series(records).into_par_iter().filter_map(one).collect()
+    // One formula in the parameters is best. Failing that, each set may have its own.
+    let all = |(series, rows): (SeriesKey<'a>, Vec<&'a Record>)| match one(series, &rows) {
+        Some(joint) if joint.found.is_ok() || joint.set == rows[0].set => vec![joint],
+        _ => rows.chunk_by(|x, y| x.set == y.set).filter_map(|rows| one(series, rows)).collect(),
+    };
+    by_series(records).into_par_iter().flat_map_iter(all).collect()
+}
+
+fn fixed(rows: &[&Record]) -> Set {
+    rows[0].set.only(|name, value| rows.iter().all(|row| row.set.values().any(|own| own == (name, value))))
+}
+
+/// The row's variables, and its parameters that are not `fixed`, if those are natural numbers.
+fn variables<'a>(row: &'a Record, fixed: &Set) -> Option<Vec<(&'a str, u64)>> {
+    let varying = row.set.values().filter(|&value| fixed.values().all(|own| own != value));
+    let whole =
+        varying.map(|(name, value)| (value >= 0.0 && value.fract() == 0.0).then_some((name, value as u64)));
+    row.variables().into_iter().map(Some).chain(whole).collect()
 }
 
 /// The closed form of a quantity of claims, if any of the `rows` has that quantity.
 fn closed_form(rows: &[&Record], quantity: &str) -> Option<Result<ClosedForm, Lack>> {
-    let value = QUANTITIES.iter().find(|known| known.name == quantity)?.value;
-    let names: Vec<&str> = rows.first()?.variables().into_iter().map(|(name, _)| name).collect();
+    let (quantity, fixed) = (QUANTITIES.iter().find(|known| known.name == quantity)?, fixed(rows));
+    let names: Vec<&str> = variables(rows[0], &fixed)?.into_iter().map(|(name, _)| name).collect();
     let datum = |row: &&Record| {
-        let (own, at): (Vec<&str>, Vec<u64>) = row.variables().into_iter().unzip();
-        Some(Datum { at, value: value(row).filter(|_| own == names)? })
+        let (own, at): (Vec<&str>, Vec<u64>) = variables(row, &fixed)?.into_iter().unzip();
+        Some(Datum { at, value: quantity.at(row).filter(|_| own == names)? })
     };
     let data: Vec<Datum> = rows.iter().filter_map(datum).collect();
     (!data.is_empty()).then(|| search::closed_form(&names, &data))
@@ -75,6 +100,7 @@ impl Conjecture<'_> {
     fn condition(&self, chosen: Option<&str>) -> Option<String> {
         let squeezed = |text: &str| text.replace([' ', '*'], "");
         let mut lists = self.found.as_ref().ok()?.condition.clone();
+        lists.extend(self.set.values().map(|(name, value)| vec![format!("{name} == {value}")]));
         if let Some(chosen) = chosen {
             let words: Vec<&str> = chosen.split_whitespace().collect();
             let cases = words.split(|word| word.eq_ignore_ascii_case("or")).map(|case| case.join(" "));
@@ -105,7 +131,7 @@ impl Conjecture<'_> {
                 format!("no formula, since that needs exact values at {LEAST_SIZES} sizes or more")
             }
         };
-        Some(format!("{}, {}: {why}.", self.series.protocol, self.series.figure()))
+        Some(format!("{}, {}: {why}.", self.set.after(self.series.protocol), self.series.figure()))
     }
 
     /// The rows of the `conjecture` command.
@@ -122,6 +148,7 @@ impl Conjecture<'_> {
                 "scheduler" => one.series.scheduler.name(),
                 "unit" => one.series.unit,
                 "kind" => if found.is_some() { "conjecture" } else { "none" },
+                "set" => one.set.clone(),
             ]
         }))
     }

@@ -4,11 +4,11 @@ mod length;
 mod variable;
 
 use super::Selection;
-use crate::usage;
 use crate::report::canvas::{self, Scale};
 use crate::report::study::{Chart, Colours, Curve, Figure, Grid, Role, Slice, site};
-use crate::rows::{Point, Record, by_series};
+use crate::rows::{Point, Record, by_series, named_by_set, parameters};
 use crate::schedule::Scheduler;
+use crate::usage;
 use crate::{Result, output};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -82,11 +82,23 @@ impl Plot {
         canvas::save(&self.figure(records)?, path)
     }
 
-    fn figure(&self, study: &[Record]) -> Result<Figure> {
+    fn figure(&self, whole: &[Record]) -> Result<Figure> {
         let (size, rows) =
-            (length::size(self.width.as_deref(), self.height.as_deref())?, self.rows.pick(study)?);
-        let x = Variable::across(&self.x)?;
-        let ys = self.y.iter().flat_map(|list| variable::split(list)).map(|text| Variable::parse("-y", text));
+            (length::size(self.width.as_deref(), self.height.as_deref())?, self.rows.pick(whole)?);
+        let parameters = parameters(whole);
+        let x = Variable::across(&self.x, &parameters)?;
+        // Along a parameter, it is n that tells curves apart.
+        let is_along_set = !x.uses("n") && parameters.iter().any(|name| x.uses(name));
+        let mut study = named_by_set(rows.iter().copied(), &|name| !x.uses(name));
+        if is_along_set && study.iter().any(|row| row.n != study[0].n) {
+            study.iter_mut().for_each(|row| row.protocol += &format!(" n={}", row.n));
+        }
+        let (study, rows) = (&study[..], Vec::from_iter(&study));
+        let ys = self
+            .y
+            .iter()
+            .flat_map(|list| variable::split(list))
+            .map(|text| Variable::parse("-y", text, &parameters));
         let ys: Vec<Variable> = ys.collect::<Result<_>>()?;
         let (mut curves, mut units) = (Vec::new(), BTreeSet::new());
         for y in &ys {
@@ -132,7 +144,9 @@ impl Plot {
             size,
             curves: labelled(curves),
         };
-        chart.figure(&Colours::of(study)).ok_or_else(|| usage!("-y: there is nothing to draw. Add -y worst."))
+        chart
+            .figure(&Colours::of(if parameters.is_empty() { whole } else { study }))
+            .ok_or_else(|| usage!("-y: there is nothing to draw. Add -y worst."))
     }
 }
 

@@ -1,17 +1,18 @@
 //! What an axis shows: a formula over the quantities of claims.
 
 use crate::Result;
-use crate::usage;
 use crate::figures::Estimate;
 use crate::report::study::{B_AXIS, COST_AXIS, N_AXIS, Role};
 use crate::rows::{Doubt, Reading, Record};
 use crate::study::formula::{self, Span, Term};
-use crate::study::quantity::{QUANTITIES, Quantity, Source};
+use crate::study::quantity::{self, Quantity, Source};
+use crate::usage;
 
 pub(super) struct Variable {
     pub(super) text: String,
     term: Term,
-    /// Indices into [`QUANTITIES`].
+    known: Vec<Quantity>,
+    /// Indices into `known`.
     used: Vec<usize>,
 }
 
@@ -29,33 +30,34 @@ pub(super) fn split(list: &str) -> impl Iterator<Item = &str> {
 }
 
 impl Variable {
-    pub(super) fn parse(flag: &str, text: &str) -> Result<Self> {
-        let (text, names) = (text.trim(), QUANTITIES.map(|quantity| quantity.name));
+    pub(super) fn parse(flag: &str, text: &str, parameters: &[&str]) -> Result<Self> {
+        let (text, known) = (text.trim(), quantity::with_parameters(parameters));
+        let names = quantity::names(&known);
         let term = formula::formula(text, 0..text.len(), &names)
             .map_err(|why| usage!("{flag}: {}", why.show(text)))?;
         let is_used =
             |index: &usize| term.contains(&|part| matches!(part, Term::Name(name) if name == index));
-        Ok(Self { text: text.into(), used: (0..names.len()).filter(is_used).collect(), term })
+        Ok(Self { text: text.into(), used: (0..names.len()).filter(is_used).collect(), term, known })
     }
 
     /// The horizontal axis's variable, which must be given and not measured.
-    pub(super) fn across(text: &str) -> Result<Self> {
-        let x = Self::parse("-x", text)?;
+    pub(super) fn across(text: &str, parameters: &[&str]) -> Result<Self> {
+        let x = Self::parse("-x", text, parameters)?;
         let measured = x.quantities().find(|quantity| quantity.source != Source::Point);
         match measured {
             Some(Quantity { name, .. }) => {
-                Err(usage!("-x cannot use `{name}`. Use n, b, L or switches, and put it in -y."))
+                Err(usage!("-x cannot use `{name}`. Use n, b, L, switches or a parameter, and put it in -y."))
             }
             None => Ok(x),
         }
     }
 
-    fn quantities(&self) -> impl Iterator<Item = &'static Quantity> {
-        self.used.iter().map(|&index| &QUANTITIES[index])
+    fn quantities(&self) -> impl Iterator<Item = &Quantity> {
+        self.used.iter().map(|&index| &self.known[index])
     }
 
     pub(super) fn uses(&self, name: &str) -> bool {
-        self.quantities().any(|quantity| quantity.name == name)
+        self.quantities().any(|quantity| quantity.name.eq_ignore_ascii_case(name))
     }
 
     fn draws_on(&self, source: Source) -> bool {
@@ -74,7 +76,7 @@ impl Variable {
 
     /// The quantity, if the formula is nothing more.
     fn name(&self) -> Option<&'static str> {
-        if let Term::Name(index) = self.term { Some(QUANTITIES[index].name) } else { None }
+        if let Term::Name(index) = self.term { Some(self.known[index].name) } else { None }
     }
 
     /// What it counts in rows of this `unit`. A formula of the user's that holds no figure may count anything.
@@ -114,10 +116,9 @@ impl Variable {
     /// Its value in `row`, given the row of the `worst` case at the same point.
     pub(super) fn reading(&self, row: &Record, worst: Option<&Record>) -> Option<Reading> {
         let ends = |row: &Record| {
-            let mut values = [Span::from(0_u64); QUANTITIES.len()];
+            let mut values = vec![Span::from(0_u64); self.known.len()];
             for (&index, quantity) in self.used.iter().zip(self.quantities()) {
-                values[index] =
-                    (quantity.value)(if quantity.source == Source::Worst { worst? } else { row })?;
+                values[index] = quantity.at(if quantity.source == Source::Worst { worst? } else { row })?;
             }
             let span = self.term.value(&|index| values[index]).ok()?;
             Some((span.low.float(), span.high.float()))
