@@ -17,7 +17,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, Page, Request, sync_playwright
 
 RESULTS = Path(__file__).resolve().parent.parent / "results"
 SCREENS = [(390, 844), (1280, 720)]
@@ -86,6 +86,19 @@ def faults_of_lookup(page: Page, has_scripts: bool, query: str, value: str) -> I
         yield "the values need a script"
 
 
+def watch(page: Page, path: Path, found: list[str]) -> None:
+    """Adds to `found` each script error, and each request for anything but the page at `path`."""
+
+    def note(request: Request) -> None:
+        if request.url != path.as_uri():
+            found.append(f"request: {request.url}")
+
+    page.on("request", note)
+    page.on("pageerror", lambda error: found.append(f"script error: {error}"))
+    # The console is where the page's own policy reports what it has refused to load.
+    page.on("console", lambda message: found.append(f"console: {message.text}"))
+
+
 def check(
     browser: Browser, path: Path, first_screen: list[str], lookup: tuple[str, str], shots: Path | None
 ) -> Iterator[str]:
@@ -100,11 +113,7 @@ def check(
             java_script_enabled=has_scripts,
             offline=True,
         )
-        requests: list[str] = []
-        page.on("pageerror", lambda error, found=found: found.append(f"script error: {error}"))
-        # The console is where the page's own policy reports what it has refused to load.
-        page.on("console", lambda message, found=found: found.append(f"console: {message.text}"))
-        page.on("request", lambda request, requests=requests: requests.append(request.url))
+        watch(page, path, found)
         start = time.monotonic()
         page.goto(path.as_uri())
         name = f"{path.parent.name}-{width}-{theme}"
@@ -115,7 +124,6 @@ def check(
         if path.stat().st_size < 1 << 20:
             page.evaluate("document.querySelectorAll('details').forEach((part) => part.open = true)")
         found += faults_of_layout(page, theme == "dark", first_screen, height)
-        found += (f"request: {url}" for url in requests if url != path.as_uri())
         page.close()
         yield from (f"{name}: {fault}" for fault in found)
 

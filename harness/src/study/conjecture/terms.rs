@@ -85,7 +85,7 @@ impl Monomial {
             _ => format!("*{name}^{power}"),
         };
         let factors = self.factors.iter().map(|factor| factor.text().to_owned());
-        names.iter().zip(&self.powers).map(power).chain(factors).collect()
+        names.iter().zip(&self.powers).map(power).chain(factors).collect::<String>().replace("*L*L", "*L^2")
     }
 }
 
