@@ -3,6 +3,7 @@
 mod graph;
 mod naive;
 mod population;
+mod networks;
 mod random;
 mod verify;
 mod worst;
