@@ -81,6 +81,7 @@ impl Estimate {
 }
 
 /// An exact mean. The true value is proved to lie from `lower` to `upper`, at most a millionth apart.
+/// Only where a large network's rarest rounds were not followed is `upper` infinite.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Expectation {
     /// The mean, to 14 digits.

@@ -51,7 +51,7 @@ pub(crate) fn mean_within(
 ) -> Result<Option<Expectation>> {
     match expect::mean(family, n, question, limits, progress) {
         Err(Error::Limit(_) | Error::Usage(_)) => Ok(None),
-        solution => Ok(solution?.expectation),
+        solution => Ok(solution?.expectation.filter(|exact| exact.upper.is_finite())),
     }
 }
 

@@ -10,6 +10,7 @@ mod linear;
 mod optimum;
 mod process;
 mod proof;
+mod rare;
 mod runs;
 mod solver;
 mod wheel;
@@ -85,6 +86,9 @@ pub fn mean(
     }
     let reduced = match (reduce::graph(family, n, needs, graph_limits, progress), turns) {
         (Err(Error::Limit(_)), Some(turns)) if graph_limits != limits => Err(turns.too_large(n, limits)),
+        (Err(Error::Limit(why)), None) if goal == Goal::Random && family.kind == Kind::Network => {
+            return rare::mean(family, n, needs, limits, progress)?.ok_or(Error::Limit(why));
+        }
         (reduced, _) => reduced,
     }?;
     let process = Process::new(reduced, goal, turns, limits, progress)?;

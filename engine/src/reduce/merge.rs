@@ -45,7 +45,7 @@ fn blocks(graph: &Graph, limits: Limits) -> Option<Vec<u32>> {
     }
     let (mut heads, mut steps) = (Interner::default(), Interner::default());
     let mut number = |form: &Form| {
-        let head = heads.insert_one(&(form.counts.clone(), form.finished, form.unmet)).0;
+        let head = heads.insert_one(&(form.counts.clone(), form.finished, form.unmet, form.unexplored)).0;
         (head, form.moves.iter().map(|step| steps.insert_one(step).0).collect::<Vec<_>>())
     };
     let labels: Vec<_> = graph.forms.iter().map(&mut number).collect();

@@ -104,6 +104,10 @@ impl Plan {
         }
         // Far above the n³·log n steps of a protocol that polls everybody about every bit.
         let generous = (n as u64).saturating_pow(3).saturating_mul(200).clamp(100_000_000, MAX_CAP);
+        // One round may send n² messages, and coins may take very many rounds.
+        let in_rounds = kind == Kind::Network && facts.counters.get(1) == Some(&"rounds");
+        let rounds = || (100_000_000 * n.min(1000) as u64).max(1000 * (n as u64).pow(2));
+        let generous = if in_rounds { rounds() } else { generous };
         let b = b.filter(|_| is_shared && scheduler.uses_bound());
         Ok(Terms { scheduler, b, measure, cap: self.cap.unwrap_or(generous), given, limits })
     }

@@ -77,6 +77,9 @@ pub struct Reductions {
     pub one_order: bool,
     /// Whether one rotation of a ring may stand for all.
     pub rotation: bool,
+    /// Whether very rare outcomes may all lead to one [`unexplored`](Form::unexplored) state. Unlike the
+    /// others, this loses runs, so it gives only lower ends.
+    pub drops_rare: bool,
     /// The measure that branches and idle actions must keep.
     pub measure: Measure,
 }

@@ -52,7 +52,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
             .extend(row!["rounds" => rounds.and_then(|rounds| rounds.expectation).map(|rounds| rounds.mean)]);
     }
     figures
-        .extend(row!["lower" => exact.map(|exact| exact.lower), "upper" => exact.map(|exact| exact.upper)]);
+        .extend(row!["lower" => exact.map(|exact| exact.lower), "upper" => exact.map(|exact| exact.upper).filter(|upper| upper.is_finite())]);
     context.print(&Table::of([subject.row(figures)]))?;
     if exact.is_none() {
         context.note(&format!("the expected {} are unbounded.", subject.unit()));

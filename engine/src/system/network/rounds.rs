@@ -1,11 +1,14 @@
 //! The actions in which all nodes act at once: waking, and synchronous rounds.
 
 use super::falls::Falls;
-use super::states::{ASLEEP, AWAKE, PLAYING, States, step};
+use super::states::{ASLEEP, AWAKE, DROPPED, PLAYING, States, step};
 use super::table::{ROUND, WAKE};
 use crate::Error;
 use crate::system::{Branch, Expansion, Facts, Form, Measure, Pick, Stop, Tape};
 use conclave_model::Network;
+
+/// A fall of the coins may be dropped if it has less than this probability.
+const RARE: f64 = 1e-22;
 
 impl<N: Network> States<'_, N> {
     /// Appends the lottery that each node, or each group of equal nodes, plays next, with the number of
@@ -160,7 +163,14 @@ impl<N: Network> States<'_, N> {
         into.form.counts.push(1);
         into.work += (falls.ways() as u64) * (1 + groups.len() as u64 / 16);
         loop {
-            let (count, words) = (self.land(AWAKE, &falls, &mut target)? + rounds, target.len());
+            let probability = falls.probability();
+            let count = if self.table.reductions.drops_rare && falls.only_chance && probability < RARE {
+                target.splice(.., [DROPPED]);
+                0
+            } else {
+                self.land(AWAKE, &falls, &mut target)? + rounds
+            };
+            let words = target.len();
             target.extend([count as u32, (count >> 32) as u32]);
             // Falls that come to the same are one branch, if the scheduler cannot tell them apart.
             let outcome =
@@ -171,7 +181,7 @@ impl<N: Network> States<'_, N> {
                 into.words.extend(&target[..words]);
                 into.ends.push(into.words.len());
             }
-            branches[outcome as usize].probability += falls.probability();
+            branches[outcome as usize].probability += probability;
             if !falls.advance() {
                 break;
             }

@@ -16,6 +16,8 @@ pub(super) const AWAKE: u32 = 1;
 /// That of a broadcast network's state that has lotteries in place of cells. It stands for all states
 /// whose next round is that, in which the run goes on and every property holds.
 pub(super) const PLAYING: u32 = 2;
+/// The only word of the state that stands for all outcomes that were too rare to follow.
+pub(super) const DROPPED: u32 = 3;
 
 /// Conditions are checked on every rotation, which pays only up to this n.
 const MAX_ROTATED: usize = 64;
@@ -140,7 +142,8 @@ impl<N: Network> System for States<'_, N> {
 
     fn expand(&mut self, state: &[u32], into: &mut Expansion) -> Result<(), Stop> {
         let owned = self.table.locals.owned + self.table.messages.owned;
-        match state[0] == PLAYING || self.judge(state, &mut into.form)? {
+        into.form.unexplored = state[0] == DROPPED;
+        match state[0] == PLAYING || (state[0] != DROPPED && self.judge(state, &mut into.form)?) {
             true if state[0] == AWAKE && !self.table.instance.in_rounds() => self.deliveries(state, into)?,
             true => self.round(state, into)?,
             false => {}
