@@ -106,6 +106,12 @@ pub trait Network: Sized + Send + Sync + 'static {
         &[]
     }
 
+    /// Whether a synchronous network has the measure `rounds`. One whose nodes only ever wait for all
+    /// their messages needs no rounds, but may borrow them so that no orders of delivery have to be tried.
+    fn counts_rounds(&self) -> bool {
+        true
+    }
+
     /// Why the protocol does not work at this size, and what to use. It follows "-n 4 does not fit `name`: ".
     fn refusal(&self) -> Option<String> {
         None

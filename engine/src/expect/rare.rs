@@ -35,7 +35,8 @@ pub(super) fn mean(
         let graph = &mut process.reduced.graph;
         let drops = (0..graph.node_count() as u32).flat_map(|node| graph.moves(node));
         let drops = drops.filter(|&(_, target)| graph.form(target).unexplored);
-        let chance = drops.map(|(step, _)| graph.branch(step).probability + f64::MIN_POSITIVE).fold(0.0, f64::max);
+        let chance =
+            drops.map(|(step, _)| graph.branch(step).probability + f64::MIN_POSITIVE).fold(0.0, f64::max);
         graph.reductions.measure = Measure::Steps;
         let actions = Solved::of(&process, limits, progress)?.expectation;
         process.reduced.graph.reductions.measure = needs.reductions.measure;

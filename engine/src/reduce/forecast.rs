@@ -35,7 +35,8 @@ pub(super) fn foresee(
     else {
         return Ok(());
     };
-    let [work, bytes] = [0, 1].map(|at| small[at] * (double[at] / small[at]).powf((n as f64 / SMALL as f64).log2()));
+    let [work, bytes] =
+        [0, 1].map(|at| small[at] * (double[at] / small[at]).powf((n as f64 / SMALL as f64).log2()));
     // The explorer forgets chains, so only a network's graph is sure to grow in memory as it began.
     if family.kind == Kind::Network && bytes > MARGIN * limits.bytes() as f64 {
         return Err(Error::Limit(format!(

@@ -35,7 +35,8 @@ impl Needs {
             payloads: Payloads::Erased,
             lazy_inputs: true,
             one_order: true,
-            rotation: true, drops_rare: false,
+            rotation: true,
+            drops_rare: false,
             measure,
         };
         Self { reductions, changes: measure == Measure::Moves, conditions: false, accepts_extra_runs: false }

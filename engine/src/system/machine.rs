@@ -44,6 +44,10 @@ pub trait Machine {
     fn mark(&mut self);
     /// Whether the present state is the one remembered.
     fn is_at_mark(&self) -> bool;
+    /// In a network, a message that has waited since the mark while no other of its link or its like arrived.
+    fn starved(&self) -> Option<Letter> {
+        None
+    }
     /// What the processes share, for people.
     fn show(&self) -> String;
     /// One process's own memory, for people.

@@ -27,7 +27,8 @@ pub(super) fn failure(
     }
     let witness = match protocol.facts().kind {
         Kind::SharedMemory => fair_loop(protocol, explorer, graph, stem, trap)?,
-        _ => cycle(protocol, graph, stem, trap)?,
+        Kind::Network => cycle(protocol, graph, stem, &serving_lap(explorer, graph, trap))?,
+        Kind::Population => cycle(protocol, graph, stem, &shortest_lap(trap))?,
     };
     let (first, last) = (stem.moves.len() + 1, witness.schedule.steps());
     let what = match witness.shows {
@@ -47,13 +48,34 @@ fn way_home(trap: &Region, place: u32) -> Vec<usize> {
     trap.way((place, 0), |at| at.0 == home, |_, _| [0]).expect("a trap is strongly connected").0
 }
 
-fn cycle(protocol: &dyn Instance, graph: &Graph, stem: &Path, trap: &Region) -> Result<Witness> {
+fn shortest_lap(trap: &Region) -> Vec<usize> {
     let home = trap.place_of_home();
     let first = trap.staying(home, 0..trap.exits(home).len());
-    let lap: Vec<_> = first
-        .into_iter()
-        .chain(way_home(trap, first.map_or(home, |index| trap.exits(home)[index])))
-        .collect();
+    first.into_iter().chain(way_home(trap, first.map_or(home, |index| trap.exits(home)[index]))).collect()
+}
+
+/// A lap in which every message arrives that may come first at its beginning.
+fn serving_lap(explorer: &mut Explorer, graph: &Graph, trap: &Region) -> Vec<usize> {
+    let (mut place, mut lap) = (trap.place_of_home(), Vec::new());
+    let mut waiting: Vec<u32> = graph.form(trap.home()).classes().collect();
+    while let Some(&class) = waiting.first() {
+        let (mut moves, class) = trap.way_to_act(explorer, graph, place, class).expect("a trap is fair");
+        let there = moves.iter().fold(place, |place, &index| trap.exits(place)[index]);
+        moves.extend(trap.staying(there, graph.form(trap.nodes[there as usize]).moves_of(class)));
+        for &index in &moves {
+            let node = trap.nodes[place as usize];
+            waiting.retain(|&class| class != graph.form(node).moves[index].class);
+            waiting
+                .iter_mut()
+                .for_each(|class| *class = explorer.classes_after(graph, node, index, *class)[0]);
+            place = trap.exits(place)[index];
+        }
+        lap.extend(moves);
+    }
+    [lap, way_home(trap, place)].concat()
+}
+
+fn cycle(protocol: &dyn Instance, graph: &Graph, stem: &Path, lap: &[usize]) -> Result<Witness> {
     let with_laps = |laps| {
         let path = Path { moves: [stem.moves.clone(), lap.repeat(laps)].concat(), ..*stem };
         let stem = stem.moves.len() as u64;

@@ -180,7 +180,14 @@ fn run(
         let limits =
             Limits { states: limits.states.min(if must_decide { u64::MAX } else { LOOP_WORK }), ..limits };
         let (one_order, measure) = (!facts.has_invariants(), Measure::Steps);
-        let reductions = Reductions { payloads, lazy_inputs: false, one_order, rotation: true, drops_rare: false, measure };
+        let reductions = Reductions {
+            payloads,
+            lazy_inputs: false,
+            one_order,
+            rotation: true,
+            drops_rare: false,
+            measure,
+        };
         let survey =
             Search { protocol, reductions, open: &open, each_input, counts_memory, limits, progress }
                 .run()?;

@@ -264,7 +264,11 @@ impl<'a> Player<'a> {
             },
             Shows::Livelock { stem } | Shows::Cycle { stem } => {
                 let (kind, is_livelock) = (shows.name(), matches!(shows, Shows::Livelock { .. }));
-                // A network owes no link a turn: any endless run of it is a livelock.
+                if let Some(letter) = self.machine.starved().filter(|_| is_livelock) {
+                    return Err(format!(
+                        "the loop after step {stem} is unfair: {letter} never arrives in it."
+                    ));
+                }
                 if (is_livelock && self.facts.kind != Kind::Network) || b.is_some() {
                     check_loop(schedule, *n, *b, *stem)?;
                 }

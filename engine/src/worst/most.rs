@@ -16,7 +16,7 @@ use crate::figures::Worst;
 use crate::reduce::{self, Needs, Reduced};
 use crate::schedule::check_bound;
 use crate::system::{Kind, LongRun, Measure};
-use crate::witness::{Shows, Witness, close_loop};
+use crate::witness::{Shows, Witness, close_loop, replay};
 use crate::{Error, Family, Limits, Progress, Result};
 use std::sync::Arc;
 
@@ -91,11 +91,11 @@ fn unscheduled(reduced: &Arc<Reduced>, limits: Limits, progress: &dyn Progress) 
         seek_livelock(reduced, limits, progress)?;
     }
     if let Some(edge) = paths.in_trap() {
-        let mut witness = lasso(reduced, &paths.lap(edge))?;
-        let mut what = "a run can never end";
-        if let (Kind::Network, Shows::Cycle { stem }) = (graph.kind, &witness.shows) {
-            (what, witness.shows) =
-                ("a run can never end: the network never falls quiet", Shows::Livelock { stem: *stem });
+        let (mut witness, mut what) = (lasso(reduced, &paths.lap(edge))?, "a run can never end");
+        if let (Kind::Network, &Shows::Cycle { stem }) = (graph.kind, &witness.shows) {
+            let livelock = Witness { shows: Shows::Livelock { stem }, ..witness.clone() };
+            witness = if replay(protocol.as_ref(), &livelock).is_ok() { livelock } else { witness };
+            what = "a run can never end: the network never falls quiet";
         }
         return Err(protocol.facts().fault(what, Some(witness)));
     }

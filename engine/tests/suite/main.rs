@@ -2,8 +2,8 @@
 
 mod graph;
 mod naive;
-mod population;
 mod networks;
+mod population;
 mod random;
 mod verify;
 mod worst;

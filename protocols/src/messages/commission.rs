@@ -17,7 +17,7 @@ pub const ABOUT: About = About {
 /// A process's only port, which leads to the commission. The commission's port p leads to process p.
 const COMMISSION: usize = 0;
 
-/// The first election among `n` processes, in two rounds: the reports, and the announcements.
+/// The first election among `n` processes. All reports come together, and then all announcements.
 pub fn new(n: usize, _: &Setting) -> FirstElection {
     let claim = Arc::new(Claim { allocation: vec![0], maximum: vec![1] });
     FirstElection { n, claim, delivery: Delivery::Synchronous }
@@ -42,6 +42,10 @@ impl Network for FirstElection {
 
     fn delivery(&self) -> Delivery {
         self.delivery
+    }
+
+    fn counts_rounds(&self) -> bool {
+        false
     }
 
     fn initial(&self, _: Option<usize>, _: &mut Start) -> Member {

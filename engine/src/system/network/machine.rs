@@ -13,7 +13,7 @@ use crate::system::{Arrivals, Letter, Machine, Starter, Tape};
 use conclave_model::host::{Chooser, Fork, Halt};
 use conclave_model::{Census, Delivery, Inbox, Network, NodeStep, Start, Step, When};
 use rand::RngExt;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most messages in flight, which bounds the memory.
 const MAX_IN_FLIGHT: usize = 10_000_000;
@@ -39,15 +39,17 @@ pub(super) struct Running<'a, N: Network> {
     counts: Vec<u64>,
     changed: bool,
     mark: Option<Mark<N>>,
+    /// The links that have waited since the mark, each with the message if order is not kept.
+    waiting: FxHashSet<(usize, Option<N::Message>)>,
 }
 
 impl<'a, N: Network> Running<'a, N> {
     /// A run that is still to [`start`](Self::start).
     pub(super) fn new(instance: &'a Networked<N>) -> Self {
         let post = Post::new(instance.facts.actors, instance.delivery == Delivery::Fifo);
-        let (locals, is_awake, flying, arrived, last, sent, changed, mark) = Default::default();
+        let (locals, is_awake, flying, arrived, last, sent, changed, mark, waiting) = Default::default();
         let counts = vec![0; instance.facts.counters.len()];
-        Self { instance, locals, is_awake, post, flying, arrived, last, sent, counts, changed, mark }
+        Self { instance, locals, is_awake, post, flying, arrived, last, sent, counts, changed, mark, waiting }
     }
 
     /// Begins a new run. The order of the identities counts as the shared part of its start.
@@ -68,6 +70,7 @@ impl<'a, N: Network> Running<'a, N> {
         self.post.clear();
         self.flying.clear();
         self.sent.clear();
+        self.waiting.clear();
         self.counts.fill(0);
         (self.is_awake, self.mark) = (false, None);
         facts.call("initial", || self.locals.extend((0..wiring.nodes()).map(local)))
@@ -115,9 +118,17 @@ impl<'a, N: Network> Running<'a, N> {
         let (from, port) = self.instance.wiring.source(link);
         let (to, port) = self.instance.wiring.across(from, port);
         if let Some(message) = &message {
+            if !self.waiting.is_empty() {
+                self.waiting.remove(&self.turn(link, message));
+            }
             self.handle(to, chooser, |protocol, local, step| protocol.receive(local, port, message, step));
         }
         self.last = message.map(|message| (from, to, message));
+    }
+
+    /// What a fair run serves again and again.
+    fn turn(&self, link: usize, message: &N::Message) -> (usize, Option<N::Message>) {
+        (link, (self.instance.delivery == Delivery::Unordered).then(|| message.clone()))
     }
 
     fn round(&mut self, chooser: &mut Chooser) {
@@ -151,7 +162,7 @@ impl<'a, N: Network> Running<'a, N> {
             };
             self.handle(node, chooser, |protocol, local, step| protocol.round(local, &inbox, step));
         }
-        self.counts[1] += 1;
+        self.counts[1..self.instance.built_in].iter_mut().for_each(|rounds| *rounds += 1);
         self.arrived = arrived;
     }
 
@@ -275,6 +286,12 @@ impl<N: Network> Machine for Running<'_, N> {
 
     fn mark(&mut self) {
         self.mark = self.is_awake.then(|| (self.locals.clone(), self.in_flight(), self.traffic()));
+        self.waiting = self.post.letters().map(|(link, message)| self.turn(link, message)).collect();
+    }
+
+    fn starved(&self) -> Option<Letter> {
+        let waits = |(link, message): (usize, &N::Message)| self.waiting.contains(&self.turn(link, message));
+        Some(self.letter(self.letters().nth(self.post.letters().position(waits)?)?))
     }
 
     fn is_at_mark(&self) -> bool {

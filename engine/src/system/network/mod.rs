@@ -56,7 +56,7 @@ impl<N: Network> Networked<N> {
             ));
         }
         let properties = facts.call("properties", || protocol.properties())?;
-        let built_in = 1 + usize::from(in_rounds);
+        let built_in = 1 + usize::from(in_rounds && protocol.counts_rounds());
         let facts = Facts {
             actors: if in_rounds { 1 } else { wiring.links() },
             conditions: properties.iter().map(|property| (property.name, property.when)).collect(),

@@ -151,7 +151,11 @@ impl<N: Network> States<'_, N> {
 
     /// 1 if rounds are measured, and the action of this state is one.
     pub(super) fn rounds_counted(&self, state: &[u32]) -> u64 {
-        u64::from(state[0] != ASLEEP && self.table.reductions.measure == Measure::Counter(1))
+        u64::from(
+            state[0] != ASLEEP
+                && self.table.instance.built_in == 2
+                && self.table.reductions.measure == Measure::Counter(1),
+        )
     }
 
     /// Adds the one action of a state whose nodes wake, or play a round.

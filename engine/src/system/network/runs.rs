@@ -23,6 +23,7 @@ pub(super) enum Order {
 #[derive(Clone, Copy)]
 pub(super) struct Play {
     pub(super) order: Order,
+    pub(super) measure: Measure,
     /// Whether every coin and choice goes way 0, and is not drawn.
     pub(super) is_rigged: bool,
     /// Whether a scheduler seeks the run, so that any loop can be repeated and invariants can wait.
@@ -38,6 +39,8 @@ pub(super) struct Play {
 pub(super) struct Lap {
     /// The step after which it was first.
     pub(super) stem: u64,
+    /// What the run had counted by then.
+    pub(super) count: u64,
     /// Whether no coin and no scheduler could have ended the run on the way.
     pub(super) is_forced: bool,
 }
@@ -101,7 +104,17 @@ impl<N: Network> Running<'_, N> {
             }
             if steps == next_mark {
                 self.mark();
-                (lap, next_mark) = (Some((Lap { stem: steps, is_forced: true }, actor)), 2 * steps);
+                (lap, next_mark) = (
+                    Some((
+                        Lap {
+                            stem: steps,
+                            count: self.measured(play.measure, Ok(End::Capped))?,
+                            is_forced: true,
+                        },
+                        actor,
+                    )),
+                    2 * steps,
+                );
             }
             if work >= next_report {
                 next_report = work + STAGE;
@@ -125,8 +138,14 @@ impl<N: Network> Running<'_, N> {
 impl<N: Network> Simulator for (Running<'_, N>, &Terms) {
     fn run(&mut self, trial: &mut Trial) -> Result<(End, u64)> {
         let (machine, Terms { measure, cap, given, .. }) = self;
-        let play =
-            Play { order: Order::Uniform, is_rigged: false, is_sought: false, cap: *cap, work: u64::MAX };
+        let play = Play {
+            order: Order::Uniform,
+            measure: *measure,
+            is_rigged: false,
+            is_sought: false,
+            cap: *cap,
+            work: u64::MAX,
+        };
         match machine.play(play, given, trial)?.0 {
             Ok(end) => Ok((end, machine.measured(*measure, Ok(end))?)),
             Err(Lap { stem, .. }) => {

@@ -38,7 +38,7 @@ pub(super) fn long_run<N: Network>(
         let Candidate { ref identities, order, seed } = *candidate;
         let given = Given { switches: instance.identities.then(|| draws(identities)), intentions: None };
         let work = limits.work.max(16 * facts.n as u64).min(MAX_WORK);
-        let play = Play { order, is_rigged: seed.is_none(), is_sought: true, cap: u64::MAX, work };
+        let play = Play { order, measure, is_rigged: seed.is_none(), is_sought: true, cap: u64::MAX, work };
         let (random, report) = (Random::seed_from_u64(seed.unwrap_or(0)), |_| progress.proceed());
         let mut trial = Trial { number: 1, random, witness, course: None, report: &report };
         let played = machine.play(play, &given, &mut trial);
@@ -61,8 +61,8 @@ pub(super) fn long_run<N: Network>(
                 (used, stale) = (used + work, if Some(count) > most { 0 } else { stale + 1 });
                 best = if Some(count) >= most { Some((count, candidate)) } else { best };
             }
-            // A lap that has to be chosen is no fault, and it ends the search only if it surely counts.
-            Ok((Err(Lap { is_forced: false, .. }), work, count)) if !laps_count(instance, measure) => {
+            // A lap that has to be chosen is no fault, and it ends the search only if it counts.
+            Ok((Err(lap @ Lap { is_forced: false, .. }), work, count)) if count == lap.count => {
                 (used, stale) = (used + work, stale + 1);
                 best.get_or_insert((count, candidate));
             }
@@ -81,20 +81,13 @@ pub(super) fn long_run<N: Network>(
             let what = format!("`{}` does not hold", facts.violated(unmet).next().unwrap_or_default());
             (Shows::Prefix(what.clone()), Some(what))
         }
-        Err(Lap { stem, is_forced: false }) => (Shows::Cycle { stem }, None),
+        Err(Lap { stem, is_forced: false, .. }) => (Shows::Cycle { stem }, None),
         Err(Lap { stem, .. }) => (Shows::Livelock { stem }, Some("the network never falls quiet".into())),
     };
     match fault {
         Some(what) => Err(facts.fault(&what, Some(witness))),
-        None => {
-            Ok(LongRun { count: (end.is_ok() || !laps_count(instance, measure)).then_some(count), witness })
-        }
+        None => Ok(LongRun { count: (!end.is_err_and(|lap| count > lap.count)).then_some(count), witness }),
     }
-}
-
-/// Whether every lap adds to `measure`: it sends as many messages as it delivers, and has a round.
-fn laps_count<N: Network>(instance: &Networked<N>, measure: Measure) -> bool {
-    measure == Measure::Counter(instance.built_in - 1)
 }
 
 /// Sorted and bit-reversed identities, each way round, under each order of delivery that may differ.

@@ -42,6 +42,7 @@ impl<'a, P: Population> Meetings<'a, P> {
                 lazy_inputs: false,
                 one_order: false,
                 rotation: false,
+                drops_rare: false,
                 measure,
             },
         )

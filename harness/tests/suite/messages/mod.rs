@@ -2,6 +2,7 @@
 
 mod banker;
 mod elect;
+mod mutants;
 mod networks;
 mod rings;
 mod scenarios;
