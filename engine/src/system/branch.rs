@@ -62,6 +62,8 @@ pub struct Branch {
 pub struct Branches {
     list: Arc<Vec<Branch>>,
     numbers: FxHashMap<Vec<u64>, u32>,
+    /// Those of [`outcome`](Self::outcome), which come by the million.
+    outcomes: FxHashMap<(u64, u64, u32), u32>,
     bytes: usize,
 }
 
@@ -84,6 +86,17 @@ impl Branches {
         })
     }
 
+    /// The number of a branch whose only pick is [`Pick::outcome`].
+    #[inline]
+    pub(crate) fn outcome(&mut self, probability: f64, count: u64, way: u32) -> u32 {
+        *self.outcomes.entry((probability.to_bits(), count, way)).or_insert_with(|| {
+            self.bytes += 200;
+            let picks = vec![Pick::outcome(way)];
+            Arc::make_mut(&mut self.list).push(Branch { probability, changes: true, count, picks });
+            self.list.len() as u32 - 1
+        })
+    }
+
     /// Every branch, by number.
     #[inline]
     pub fn list(&self) -> &Arc<Vec<Branch>> {
@@ -99,6 +112,11 @@ impl Branches {
 impl Default for Branches {
     fn default() -> Self {
         let plain = Branch { probability: 1.0, changes: true, count: 0, picks: Vec::new() };
-        Self { list: Arc::new(vec![plain]), numbers: FxHashMap::default(), bytes: 0 }
+        Self {
+            list: Arc::new(vec![plain]),
+            numbers: FxHashMap::default(),
+            outcomes: FxHashMap::default(),
+            bytes: 0,
+        }
     }
 }

@@ -20,8 +20,8 @@ use crate::witness::{Shows, Witness, close_loop, replay};
 use crate::{Error, Family, Limits, Progress, Result};
 use std::sync::Arc;
 
-/// Up to this n, the graph is always tried first.
-const SMALL: usize = 64;
+/// The sizes at which a graph may take long, and not be refused at once either.
+const MIDDLING: std::ops::Range<usize> = 65..20_000;
 
 /// The most moves in any run of `family` among `n` processes, under any fair schedule.
 pub fn moves(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Finding> {
@@ -45,7 +45,7 @@ pub fn most(
     let Some(b) = b else {
         let search = |limits| family.at(n)?.long_run(measure, limits, progress);
         // One look for a loop of chosen coins costs far less than a large graph.
-        if n > SMALL
+        if MIDDLING.contains(&n)
             && let Ok(Some(LongRun { count: None, witness })) = search(Limits { work: 0, ..limits })
         {
             return Ok(Finding::new(Worst::Unbounded, move || Ok(witness.clone())));

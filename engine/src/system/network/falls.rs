@@ -16,12 +16,21 @@ struct Share {
     leaves: SmallVec<[[u32; 2]; 2]>,
 }
 
+/// What a share comes to, or the shares of several wheels: a probability and a count.
+type Total = (f64, u128);
+
 /// Goes through the falls, as an odometer with a wheel for each group.
 #[derive(Default)]
 pub(super) struct Falls {
     shares: Vec<Share>,
     /// Each group's shares, and the present one.
     wheels: Vec<(Range<u32>, u32)>,
+    /// The total of each share, and its first cell.
+    summaries: Vec<(Total, u32)>,
+    /// The total of the first 0, 1, 2, … wheels.
+    totals: Vec<Total>,
+    /// The first cell on each wheel, which is the only one where each node has its own wheel.
+    pub(super) cells: Vec<u32>,
     /// Whether the scheduler has no say in any of them.
     pub(super) only_chance: bool,
     /// The most roundings in the probability of a fall.
@@ -52,7 +61,27 @@ impl Falls {
             }
             falls.wheels.extend((0..wheels).map(|_| (first..falls.shares.len() as u32, first)));
         }
+        let leaf = |leaf: u32| &table.leaves[leaf as usize];
+        let count = |&[drawn, times]: &[u32; 2]| u128::from(leaf(drawn).branch.count) * u128::from(times);
+        let summary = |share: &Share| {
+            ((share.probability, share.leaves.iter().map(count).sum()), leaf(share.leaves[0][0]).cell)
+        };
+        falls.summaries = falls.shares.iter().map(summary).collect();
+        (falls.totals, falls.cells) = (vec![(1.0, 0); falls.wheels.len() + 1], vec![0; falls.wheels.len()]);
+        falls.add_from(0);
         Ok(falls)
+    }
+
+    /// Brings `totals` and `cells` up to date from this wheel on.
+    #[inline]
+    fn add_from(&mut self, first: usize) {
+        let mut total = self.totals[first];
+        let results = self.totals[first + 1..].iter_mut().zip(&mut self.cells[first..]);
+        for (wheel, results) in self.wheels[first..].iter().zip(results) {
+            let ((probability, count), cell) = self.summaries[wheel.1 as usize];
+            total = (total.0 * probability, total.1 + count);
+            (*results.0, *results.1) = (total, cell);
+        }
     }
 
     /// Adds every way to divide `players` among `leaves`: a binomial draw for each leaf in turn.
@@ -88,10 +117,12 @@ impl Falls {
     /// Goes on to the next fall, if there is one. If not, it is at the first again.
     #[inline]
     pub(super) fn advance(&mut self) -> bool {
-        self.wheels.iter_mut().rev().any(|(shares, at)| {
+        let turned = self.wheels.iter_mut().rposition(|(shares, at)| {
             *at = if *at + 1 < shares.end { *at + 1 } else { shares.start };
             *at > shares.start
-        })
+        });
+        self.add_from(turned.unwrap_or(0));
+        turned.is_some()
     }
 
     /// Pairs of a leaf and the number of nodes that come to it, group by group.
@@ -108,7 +139,13 @@ impl Falls {
     /// It may be too small for an `f64`, and so 0.
     #[inline]
     pub(super) fn probability(&self) -> f64 {
-        self.wheels.iter().map(|wheel| self.shares[wheel.1 as usize].probability).product()
+        self.totals[self.wheels.len()].0
+    }
+
+    /// What all nodes count in the present fall.
+    #[inline]
+    pub(super) fn count(&self) -> u128 {
+        self.totals[self.wheels.len()].1
     }
 
     /// The picks of the present fall, where the scheduler has a say. Nodes act at once, so first come

@@ -4,7 +4,7 @@ use super::falls::Falls;
 use super::states::{ASLEEP, AWAKE, DROPPED, PLAYING, States, step};
 use super::table::{ROUND, WAKE};
 use crate::Error;
-use crate::system::{Branch, Expansion, Facts, Form, Measure, Pick, Stop, Tape};
+use crate::system::{Branch, Expansion, Facts, Form, Measure, Stop, Tape};
 use conclave_model::Network;
 
 /// A fall of the coins may be dropped if it has less than this probability.
@@ -85,25 +85,20 @@ impl<N: Network> States<'_, N> {
     /// Writes the state after the present fall, with this `tag`. Gives what the nodes count in it.
     #[inline]
     pub(super) fn land(&mut self, tag: u32, falls: &Falls, state: &mut Vec<u32>) -> Result<u64, Stop> {
-        let (table, mut total) = (&self.table, 0_u128);
-        let cells = falls.drawn().map(|[leaf, count]| {
-            let leaf = &table.leaves[leaf as usize];
-            total += u128::from(leaf.branch.count) * u128::from(count);
-            [leaf.cell, count]
-        });
         state.clear();
         state.push(tag);
-        if table.instance.wiring.is_broadcast() {
+        if self.table.instance.wiring.is_broadcast() {
+            let cells = falls.drawn().map(|[leaf, count]| [self.table.leaves[leaf as usize].cell, count]);
             let mut groups: Vec<_> = cells.collect();
             groups.sort_unstable();
             add_up(&mut groups);
             state.extend(groups.as_flattened());
             self.look_ahead(state)?;
         } else {
-            cells.for_each(|cell| state.push(cell[0]));
+            state.extend(&falls.cells);
             self.rotate(&mut state[1..]);
         }
-        self.fits(total)
+        self.fits(falls.count())
     }
 
     /// Refuses a count that is too large to hold.
@@ -193,10 +188,13 @@ impl<N: Network> States<'_, N> {
         let (is_certain, summed) = (branches.len() == 1, falls.ways() as u64 - branches.len() as u64);
         let roundings = (falls.roundings + summed).try_into().unwrap_or(u32::MAX);
         self.table.gaps.roundings = self.table.gaps.roundings.max(roundings);
-        for (mut branch, outcome) in branches.into_iter().zip(0..) {
-            branch.probability = if is_certain { 1.0 } else { branch.probability };
-            branch.picks.extend((falls.only_chance && !is_certain).then(|| Pick::outcome(outcome)));
-            into.form.moves.push(step(0, self.table.branches.number(branch)));
+        for (branch, outcome) in branches.into_iter().zip(0..) {
+            let branch = match falls.only_chance {
+                _ if is_certain => self.table.branches.number(Branch { probability: 1.0, ..branch }),
+                true => self.table.branches.outcome(branch.probability, branch.count, outcome),
+                false => self.table.branches.number(branch),
+            };
+            into.form.moves.push(step(0, branch));
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use crate::system::{Branch, Branches, Gaps, Measure, Payloads, Pick, Reductions,
 use conclave_model::host::{self, Chooser, Halt};
 use conclave_model::{Census, Delivery, Inbox, Network, NodeStep, Start, Step};
 use rustc_hash::FxBuildHasher;
+use smallvec::{SmallVec, smallvec};
 use std::{cmp::Ordering, hash::BuildHasher, ops::Range};
 
 /// A call is a handler, the node's number of ports, its memory, and pairs of a port and a message. A
@@ -183,7 +184,7 @@ impl<'a, N: Network> Table<'a, N> {
         self.roundings = self.roundings.max(roundings);
         found
             .sort_by(|a, b| a.1.picks.iter().map(|pick| pick.way).cmp(b.1.picks.iter().map(|pick| pick.way)));
-        let mut content = vec![only_chance.into()];
+        let mut content: SmallVec<[u64; 16]> = smallvec![only_chance.into()];
         for &((_, sent), Branch { probability, count, ref picks, .. }) in &found {
             content.extend([sent.into(), probability.to_bits(), count, picks.len() as u64]);
             content.extend(picks.iter().flat_map(Pick::words));
@@ -218,7 +219,7 @@ impl<'a, N: Network> Table<'a, N> {
                 _ => protocol
                     .initial(instance.identities.then_some(call[2] as usize), &mut Start::new(chooser, true)),
             };
-            (tape.run_twice(erasing, initial)?, Vec::new(), vec![0; instance.facts.counters.len()])
+            (tape.run_twice(erasing, initial)?, Vec::new(), SmallVec::new())
         } else {
             let before = &self.locals.all()[call[2] as usize];
             let (after, touches) =
@@ -233,10 +234,10 @@ impl<'a, N: Network> Table<'a, N> {
         };
         let count = match self.reductions.measure {
             Measure::Counter(0) => sent.len() as u64 * wiring.copies(),
-            Measure::Counter(index) if index >= *built_in => counts[index],
+            Measure::Counter(index) if index >= *built_in && call[0] >= WAKE => counts[index],
             _ => 0,
         };
-        let mut words = vec![self.locals.number(&local)];
+        let mut words: SmallVec<[u32; 8]> = smallvec![self.locals.number(&local)];
         words.extend(sent.iter().flat_map(|(port, message)| [*port, self.messages.number(message)]));
         let sent = self.cell(&words);
         let cell = if words.len() > 3 { self.sorted_cell(&mut words) } else { sent };
@@ -247,8 +248,11 @@ impl<'a, N: Network> Table<'a, N> {
     fn handle(&self, call: &[u32], mut local: N::Local, chooser: &mut Chooser) -> (Handled<N>, bool) {
         let (Networked { protocol, facts, built_in, wiring, .. }, messages) =
             (self.instance, self.messages.all());
-        let (inbox, mut sent, mut counts) =
-            (call[3..].as_chunks::<2>().0, Vec::new(), vec![0; facts.counters.len()]);
+        let (inbox, mut sent, mut counts) = (
+            call[3..].as_chunks::<2>().0,
+            Vec::new(),
+            SmallVec::<[u64; 4]>::from_elem(0, facts.counters.len()),
+        );
         let step = Step::new(chooser, &facts.counters[*built_in..], &mut counts[*built_in..]);
         let step = &mut NodeStep::new(step, call[1] as usize, &mut sent);
         match call[0] {
@@ -269,7 +273,7 @@ impl<'a, N: Network> Table<'a, N> {
 }
 
 /// A node's memory after a handler, what it sent, and what it counted.
-type Handled<N> = (<N as Network>::Local, Vec<(u32, <N as Network>::Message)>, Vec<u64>);
+type Handled<N> = (<N as Network>::Local, Vec<(u32, <N as Network>::Message)>, SmallVec<[u64; 4]>);
 
 /// Orders values whose hashes agree.
 #[cold]
