@@ -1,12 +1,11 @@
-//! A visit, each scheduler, sampling beside the plain peer, and exact means.
+//! Sampling under each scheduler, and beside the plain peer.
 //!
-//! In the sampling groups an iteration is one whole run, on one thread.
+//! An iteration is one whole run of a sample, on one thread. A sample's first runs are its slowest, and are counted.
 #![allow(missing_docs, reason = "criterion's macros make undocumented functions")]
 
-use conclave::analysis::sample::{Plan, Until};
-use conclave::protocols::two_switch;
+use conclave::Silent;
+use conclave::analysis::sample::{self, Plan, Until};
 use conclave::schedule::Scheduler::{self, Bounded, RoundRobin, Uniform};
-use conclave::{Protocol, Silent};
 use criterion::{Criterion, SamplingMode, criterion_group, criterion_main};
 use std::time::{Duration, Instant};
 use std::{hint::black_box, process::Command};
@@ -21,11 +20,11 @@ fn label((scheduler, n, b): Point) -> String {
 fn time_ours(protocol: &str, (scheduler, n, b): Point, runs: u64, threads: usize) -> Duration {
     let (catalog, plan) =
         (conclave::builtin(), Plan { scheduler, b, until: Until::Runs(runs), ..Plan::default() });
-    let entry = catalog.find(protocol).expect("it is built in");
+    let family = catalog.find(protocol).expect("it is built in");
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can start");
     pool.install(|| {
         let began = Instant::now();
-        black_box(entry.sample(n, &plan, &Silent).expect("the protocol is sound"));
+        black_box(sample::steps(family, n, &plan, &Silent).expect("the protocol is sound"));
         began.elapsed()
     })
 }
@@ -45,21 +44,6 @@ fn time_peer((scheduler, n, b): Point, runs: u64) -> Duration {
     Duration::from_secs_f64(field("mean=") * field("ns_per_step=") * runs as f64 / 1e9)
 }
 
-fn visit(criterion: &mut Criterion) {
-    let protocol = two_switch::new(115);
-    let start = protocol.unknowns().zeros(115);
-    let (mut state, mut who) = (protocol.initial(&start), 0);
-    criterion.bench_function("visit/two-switch", |bencher| {
-        bencher.iter(|| {
-            if protocol.finished(&state) {
-                state = protocol.initial(&start);
-            }
-            who = if who == 114 { 0 } else { who + 1 };
-            protocol.visit(black_box(who), &mut state.locals[who], &mut state.shared)
-        });
-    });
-}
-
 fn beside_the_peer(criterion: &mut Criterion) {
     for point in [
         (Uniform, 115, None),
@@ -67,7 +51,7 @@ fn beside_the_peer(criterion: &mut Criterion) {
         (Bounded, 115, Some(115)),
         (Bounded, 115, Some(230)),
         (Bounded, 115, Some(1150)),
-        (Bounded, 16, Some(32)),
+        (Bounded, 20, Some(40)),
     ] {
         // The first call may have to build the peer.
         time_peer(point, 2);
@@ -81,9 +65,12 @@ fn beside_the_peer(criterion: &mut Criterion) {
 }
 
 fn schedulers(criterion: &mut Criterion) {
-    for (protocol, sizes) in
-        [("two-switch", &[16, 115][..]), ("cheat-resistant", &[16, 115]), ("fast", &[16, 115, 1000])]
-    {
+    for (protocol, sizes) in [
+        ("two-switch", &[16, 115][..]),
+        ("cheat-resistant", &[16, 115]),
+        ("fast", &[16, 115, 1000]),
+        ("shared-coin", &[6, 32]),
+    ] {
         let mut group = criterion.benchmark_group(format!("sample/{protocol}"));
         group.sampling_mode(SamplingMode::Flat);
         for &n in sizes {
@@ -106,27 +93,12 @@ fn threads(criterion: &mut Criterion) {
     }
 }
 
-fn expect(criterion: &mut Criterion) {
-    let (catalog, mut group) = (conclave::builtin(), criterion.benchmark_group("expect"));
-    for (protocol, point @ (scheduler, n, b)) in [
-        ("two-switch", (Uniform, 115, None)),
-        ("cheat-resistant", (Uniform, 115, None)),
-        ("fast", (Uniform, 115, None)),
-        ("two-switch", (Bounded, 4, Some(8))),
-    ] {
-        let entry = catalog.find(protocol).expect("it is built in");
-        group.bench_function(format!("{protocol} {}", label(point)), |bencher| {
-            bencher.iter(|| entry.expect(n, scheduler, b, &Silent).expect("the point is small enough"));
-        });
-    }
-}
-
 criterion_group! {
     name = benches;
     config = Criterion::default()
         .sample_size(10)
         .warm_up_time(Duration::from_millis(500))
         .measurement_time(Duration::from_secs(2));
-    targets = visit, beside_the_peer, schedulers, threads, expect
+    targets = beside_the_peer, schedulers, threads
 }
 criterion_main!(benches);

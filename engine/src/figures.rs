@@ -52,7 +52,7 @@ pub struct Estimate {
     pub runs: u64,
     /// The seed from which they all follow.
     pub seed: u64,
-    /// The runs that hit the cap. They count at the cap, so if there are any, the figures are too low.
+    /// The runs that hit the cap. They count as far as they came, so the figures are then too low.
     pub capped: u64,
     /// The mean length.
     pub mean: f64,

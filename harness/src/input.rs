@@ -94,3 +94,17 @@ fn share(text: &str) -> Option<f64> {
         None => text.trim().parse().ok(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{confidence, precision};
+
+    #[test]
+    fn shares_are_read_as_people_write_them() {
+        assert_eq!(["1%", " 1 %", "0.01", "1e-2"].map(precision), [const { Ok(0.01) }; 4]);
+        assert_eq!(["99.9%", "99.9", "0.999"].map(confidence), [const { Ok(0.999) }; 3]);
+        for text in ["", "%", "0", "1", "-1%", "100%", "nan", "inf%", "1%%", "1e999%", "half"] {
+            assert!(precision(text).is_err() && confidence(text).is_err(), "{text}");
+        }
+    }
+}

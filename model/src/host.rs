@@ -111,6 +111,7 @@ fn halt_of(panic: Box<dyn std::any::Any + Send>) -> Halt {
     })
 }
 
+#[inline]
 pub(crate) fn seeing<T>(sight: Sight, look: impl FnOnce() -> T) -> T {
     let before = SIGHT.replace(sight);
     let seen = look();

@@ -16,6 +16,8 @@ const BATCH: u64 = 1 << 16;
 const PIECES: u64 = 64;
 /// The runs of a piece this small may be slow, so each is reported as it ends.
 const SMALL_PIECE: u64 = 16;
+/// Short runs make no report of their own, so the sample asks after so many whether it may go on.
+const RUNS_A_LOOK: u64 = 8;
 /// No precision is judged on fewer runs, since their standard deviation is too uncertain.
 const FIRST_LOOK: u64 = 100;
 /// If this many runs are all alike and give no precision, more are not expected to.
@@ -35,6 +37,7 @@ pub(super) fn sample(
     loop {
         pace.expect(expected);
         while tally.runs() < target {
+            tally.check(sampler.terms.limits)?;
             let numbers = tally.runs() + 1..target.min(tally.runs() + BATCH) + 1;
             for (runs, error) in batch(sampler, numbers, &pace, &is_last) {
                 for run in runs {
@@ -78,7 +81,9 @@ fn batch(
                 simulator.get_or_insert_with(|| source.simulator(sampler.protocol.as_ref(), &sampler.terms));
             let (mut runs, mut error) = (Vec::with_capacity(size as usize), None);
             for number in (first..first + size).take_while(|&number| number < end.load(Relaxed)) {
-                match pace.proceed().and_then(|()| sampler.make(simulator.as_mut(), number, pace)) {
+                let proceed =
+                    if number == first || number % RUNS_A_LOOK == 0 { pace.proceed() } else { Ok(()) };
+                match proceed.and_then(|()| sampler.make(simulator.as_mut(), number, pace)) {
                     Ok(run) => runs.push(run),
                     Err(fault) => error = Some(fault),
                 }

@@ -4,11 +4,22 @@
 //! run can be made again alone, and no result depends on threads.
 
 mod batches;
+mod classes;
+mod escort;
 mod interval;
+mod lumps;
+mod members;
+mod method;
 mod pace;
 mod plain;
 mod plan;
+mod simulation;
+mod table;
 mod tally;
+mod trail;
+mod turns;
+mod waits;
+mod walk;
 
 pub use crate::system::Given;
 pub use interval::{Known, critical_value, interval, simultaneous};
@@ -18,8 +29,10 @@ pub use plan::{CONFIDENCE_LEVELS, MAX_RUNS, Plan, Until};
 use crate::figures::Estimate;
 use crate::run::{Shows, Witness};
 use crate::schedule::Random;
-use crate::system::{Course, End, Instance, Simulator, Source, Terms, Trial};
-use crate::{Error, Family, Limits, Progress, Result, usage};
+use crate::system::{Course, End, Instance, Kind, Machine, Pick, Simulator, Source, Terms, Trial};
+use crate::witness::{Stretch, Watcher, replay_watched};
+use crate::{Error, Family, Limits, Progress, Result, Silent, usage};
+use method::Methods;
 use pace::Pace;
 use rand::{Rng, SeedableRng};
 use std::sync::{Arc, OnceLock};
@@ -89,6 +102,11 @@ impl<'a> Sampler<'a> {
         Self { known: Box::new(known), ..self }
     }
 
+    /// The most steps, messages or interactions in one run.
+    pub fn cap(&self) -> u64 {
+        self.terms.cap
+    }
+
     /// Makes runs on all threads until the plan is met, and hands them to `each` in order.
     pub fn sample(&self, progress: &dyn Progress, each: &mut dyn FnMut(Run) -> Result<()>) -> Result<Sample> {
         self.source(progress)?;
@@ -119,11 +137,17 @@ impl<'a> Sampler<'a> {
     fn source(&self, progress: &dyn Progress) -> Result<&dyn Source> {
         if self.source.get().is_none() {
             let scheduler = self.terms.scheduler;
-            if scheduler.is_policy() {
+            if scheduler.is_optimal() {
                 return Err(usage!("`{}` needs a policy, which `expect` finds.", scheduler.name()));
             }
             progress.proceed()?;
-            self.source.get_or_init(|| Box::new(Own));
+            let source: Box<dyn Source> = match self.protocol.facts().kind {
+                Kind::SharedMemory => {
+                    Box::new(Methods::new(self.protocol.as_ref(), &self.terms.given, self.random(1))?)
+                }
+                _ => Box::new(Own),
+            };
+            self.source.get_or_init(|| source);
         }
         Ok(self.source.wait().as_ref())
     }
@@ -132,14 +156,12 @@ impl<'a> Sampler<'a> {
         Ok(self.source(progress)?.simulator(self.protocol.as_ref(), &self.terms))
     }
 
-    fn trial<'b>(&self, number: u64, report: &'b dyn Fn(u64) -> Result<()>) -> Trial<'b> {
-        Trial {
-            number,
-            random: Random::seed_from_u64(self.key.wrapping_add(number)),
-            witness: None,
-            course: None,
-            report,
-        }
+    fn random(&self, number: u64) -> Random {
+        Random::seed_from_u64(self.key.wrapping_add(number))
+    }
+
+    fn trial<'b>(&self, number: u64, report: &'b (dyn Fn(u64) -> Result<()> + Sync)) -> Trial<'b> {
+        Trial { number, random: self.random(number), witness: None, course: None, report }
     }
 
     fn make(&self, simulator: &mut dyn Simulator, number: u64, pace: &Pace) -> Result<Run> {
@@ -164,7 +186,22 @@ impl<'a> Sampler<'a> {
             Ok(end) => Shows::Prefix(self.describe(end)),
             Err(_) => Shows::Prefix("the protocol fails here".into()),
         };
-        Ok((Witness { shows, ..trial.witness.expect("the run is recorded") }, end))
+        let mut witness = Witness { shows, ..trial.witness.expect("the run is recorded") };
+        if witness.shows == Shows::Deadlock {
+            self.cut_after_last_move(&mut witness);
+        }
+        Ok((witness, end))
+    }
+
+    /// A deadlock is seen some time after it has come.
+    fn cut_after_last_move(&self, witness: &mut Witness) {
+        let mut last = LastMove(0);
+        if replay_watched(self.protocol.as_ref(), witness, 1..=u64::MAX, &mut [&mut last], &Silent).is_ok() {
+            let steps =
+                witness.schedule.runs().flat_map(|(who, times)| std::iter::repeat_n(who, times as usize));
+            witness.schedule = steps.take(last.0 as usize).collect();
+            witness.coins.retain(|coin| coin.0 <= last.0);
+        }
     }
 
     fn describe(&self, end: End) -> String {
@@ -187,6 +224,17 @@ impl<'a> Sampler<'a> {
         };
         let what = format!("in run {number} of seed {}, {what}", self.plan.seed);
         Error::Misbehaved { what, witness: witness.or_else(recorded) }
+    }
+}
+
+/// The step of a replay's last move.
+struct LastMove(u64);
+
+impl Watcher for LastMove {
+    fn begin(&mut self, _: &dyn Machine) {}
+
+    fn see(&mut self, stretch: Stretch, _: &[Pick], _: &dyn Machine) {
+        self.0 = if stretch.moved { stretch.last } else { self.0 };
     }
 }
 

@@ -3,6 +3,7 @@
 use super::interval::{Known, interval, moments};
 use super::{Plan, Run, Sample};
 use crate::figures::Estimate;
+use crate::{Error, Limits, Result};
 use rustc_hash::FxHashMap;
 
 /// How often each length came. Its size follows the spread of the lengths, not the number of runs.
@@ -17,6 +18,20 @@ pub(super) struct Tally {
 impl Tally {
     pub(super) fn runs(&self) -> u64 {
         self.runs
+    }
+
+    /// Refuses to go on once the counts, and a sorted copy of them, take a quarter of the memory.
+    pub(super) fn check(&self, limits: Limits) -> Result<()> {
+        if (4 * 48 * self.counts.len()) as u64 <= limits.bytes().max(1 << 24) {
+            return Ok(());
+        }
+        Err(Error::Limit(format!(
+            "{} runs have {} different lengths, which is all that {} MiB can keep for exact quantiles. Use fewer \
+             runs or raise --memory.",
+            self.runs,
+            self.counts.len(),
+            limits.memory
+        )))
     }
 
     pub(super) fn add(&mut self, run: Run) {

@@ -3,13 +3,12 @@
 use super::id::{Id, PADDING};
 
 /// The visitors of consecutive steps.
-#[derive(Clone, Copy, Default)]
-pub struct Block<'a, I> {
+#[derive(Clone, Copy)]
+pub(crate) struct Block<'a, I> {
     /// The visitors, and then [`PADDING`] numbers of any processes.
     padded: &'a [I],
 }
 
-#[allow(private_bounds, reason = "blocks are public only because a hidden trait mentions them")]
 impl<'a, I: Id> Block<'a, I> {
     pub(crate) fn new(padded: &'a [I]) -> Self {
         Self { padded }
@@ -23,11 +22,6 @@ impl<'a, I: Id> Block<'a, I> {
     /// The first `steps` visitors, or all.
     pub(crate) fn take(self, steps: u64) -> Self {
         Self { padded: &self.padded[..steps.min(self.visitors().len() as u64) as usize + PADDING] }
-    }
-
-    /// All but the first `steps` visitors.
-    pub(crate) fn skip(self, steps: usize) -> Self {
-        Self { padded: &self.padded[steps..] }
     }
 
     /// The first place from `at` on at which `who` visits, or any place past the end. One look takes
@@ -46,17 +40,14 @@ impl<'a, I: Id> Block<'a, I> {
         at
     }
 
-    /// Likewise, for the first visitor whose entry in `masks` has the bit `signal`.
+    /// Likewise, for the first visitor who is `wanted`.
     #[inline(always)]
-    pub(crate) fn find_listener(self, mut at: usize, masks: &[u8], signal: usize) -> usize {
+    pub(crate) fn find_by(self, mut at: usize, wanted: impl Fn(usize) -> bool) -> usize {
         while let Some(window) = self.padded.get(at..at + PADDING) {
-            let eight = window[..8]
-                .iter()
-                .enumerate()
-                .fold(0, |all, (i, who)| all | u64::from(masks[who.index()]) << (8 * i));
-            let hits = eight & 0x0101_0101_0101_0101 << signal;
+            let hits =
+                window[..8].iter().rev().fold(0, |hits, who| 2 * hits + u32::from(wanted(who.index())));
             if hits != 0 {
-                return at + hits.trailing_zeros() as usize / 8;
+                return at + hits.trailing_zeros() as usize;
             }
             at += 8;
         }

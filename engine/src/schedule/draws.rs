@@ -6,6 +6,7 @@
 
 use super::Random;
 use super::id::Id;
+use multiversion::multiversion;
 use rand::Rng;
 
 /// The numbers made at once.
@@ -51,25 +52,8 @@ impl<I: Id> Draws<I> {
 }
 
 /// [`fill`] with the widest vectors that this processor has.
+#[multiversion(targets("x86_64+avx512f+avx512dq+avx512bw+avx512vl", "x86_64+avx2"))]
 fn fill_widest<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
-    #[cfg(target_arch = "x86_64")]
-    {
-        #[target_feature(enable = "avx512dq")]
-        fn avx512<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
-            fill(counter, n, groups)
-        }
-        #[target_feature(enable = "avx2")]
-        fn avx2<I: Id>(counter: u64, n: u32, groups: &mut [[I; GROUP]]) -> u64 {
-            fill(counter, n, groups)
-        }
-        if is_x86_feature_detected!("avx512dq") {
-            // SAFETY: `avx512` is safe code that needs only AVX-512DQ, which was just detected.
-            return unsafe { avx512(counter, n, groups) };
-        } else if is_x86_feature_detected!("avx2") {
-            // SAFETY: `avx2` is safe code that needs only AVX2, which was just detected.
-            return unsafe { avx2(counter, n, groups) };
-        }
-    }
     fill(counter, n, groups)
 }
 

@@ -1,5 +1,7 @@
 //! Process numbers, stored compactly and searched in bulk.
 
+use wide::{u8x16, u16x16, u32x16};
+
 /// The entries that follow a block's last visitor, so that a search may read past it.
 pub(crate) const PADDING: usize = 128;
 
@@ -16,10 +18,7 @@ pub(crate) trait Id: Copy + Eq + Default + Send + 'static {
     fn table(n: usize) -> usize;
 
     /// A bit for each of `visitors` that is this process.
-    #[inline(always)]
-    fn matches(self, visitors: &[Self; 16]) -> u16 {
-        visitors.iter().rev().fold(0, |bits, &who| bits << 1 | u16::from(who == self))
-    }
+    fn matches(self, visitors: &[Self; 16]) -> u16;
 }
 
 impl Id for u8 {
@@ -40,17 +39,34 @@ impl Id for u8 {
         256
     }
 
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn matches(self, visitors: &[Self; 16]) -> u16 {
-        // SAFETY: every x86-64 has SSE2, and the load needs no alignment and reads exactly the array.
-        unsafe {
-            use std::arch::x86_64::*;
-            _mm_movemask_epi8(_mm_cmpeq_epi8(
-                _mm_loadu_si128(visitors.as_ptr().cast()),
-                _mm_set1_epi8(self as i8),
-            )) as u16
-        }
+        u8x16::from_array(*visitors).simd_eq(u8x16::splat(self)).to_bitmask() as u16
+    }
+}
+
+/// For up to 2,048 processes, whose pairs still fill a fraction with little to reject.
+impl Id for u16 {
+    const DIGITS: usize = 2;
+
+    #[inline]
+    fn new(index: usize) -> Self {
+        index as Self
+    }
+
+    #[inline]
+    fn index(self) -> usize {
+        usize::from(self) % Self::table(0)
+    }
+
+    #[inline]
+    fn table(_: usize) -> usize {
+        2048
+    }
+
+    #[inline(always)]
+    fn matches(self, visitors: &[Self; 16]) -> u16 {
+        u16x16::from_array(*visitors).simd_eq(u16x16::splat(self)).to_bitmask() as u16
     }
 }
 
@@ -72,22 +88,8 @@ impl Id for u32 {
         n
     }
 
-    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     fn matches(self, visitors: &[Self; 16]) -> u16 {
-        // SAFETY: every x86-64 has SSE2, and the four loads need no alignment and read exactly the array.
-        unsafe {
-            use std::arch::x86_64::*;
-            let four = |at| {
-                _mm_cmpeq_epi32(
-                    _mm_loadu_si128(visitors.as_ptr().add(at).cast()),
-                    _mm_set1_epi32(self as i32),
-                )
-            };
-            _mm_movemask_epi8(_mm_packs_epi16(
-                _mm_packs_epi32(four(0), four(4)),
-                _mm_packs_epi32(four(8), four(12)),
-            )) as u16
-        }
+        u32x16::from_array(*visitors).simd_eq(u32x16::splat(self)).to_bitmask() as u16
     }
 }

@@ -12,9 +12,16 @@ pub(crate) use id::Id;
 pub(crate) use visitors::Visitors;
 
 use crate::{Result, usage};
+use rand::{Rng, SeedableRng};
 
 /// The generator behind every random choice. It gives the same numbers on every machine.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// A generator of its own for a part of a run, so that the rest does not depend on how much that draws.
+#[inline]
+pub fn branch_off(random: &mut Random) -> Random {
+    Random::seed_from_u64(random.next_u64())
+}
 
 /// The largest fairness bound.
 pub const MAX_BOUND: u64 = 1_000_000_000;
@@ -44,11 +51,6 @@ impl Scheduler {
     /// Its name in flags and rows.
     pub fn name(self) -> &'static str {
         ["worst", "bounded", "uniform", "round-robin", "adversary", "ally"][self as usize]
-    }
-
-    /// Whether it is `adversary` or `ally`, whose choices must be worked out first.
-    pub fn is_policy(self) -> bool {
-        matches!(self, Self::Adversary | Self::Ally)
     }
 
     /// What stands for it where processes do not take turns: in a network or a population.

@@ -26,6 +26,28 @@ pub trait Machine {
         }
         Ok(None)
     }
+    /// Takes one or more of these steps, and stops where the run is over or a property fails. Gives the
+    /// steps, and those that were moves or, unless they `count`, may have been.
+    fn sprint(&mut self, actors: &[u32], chooser: &mut Chooser, _count: bool) -> Result<(usize, u64)> {
+        self.act(actors[0] as usize, chooser)?;
+        Ok((1, self.changed().into()))
+    }
+    /// Takes one step, and may put off what it does to the others until [`catch_up`](Self::catch_up).
+    fn act_lazily(&mut self, actor: usize, chooser: &mut Chooser) -> Result<()> {
+        self.act(actor, chooser)
+    }
+    /// Does what was put off. With `for_good`, steps of any kind may follow.
+    fn catch_up(&mut self, _for_good: bool) -> Result<()> {
+        Ok(())
+    }
+    /// False if the next step by `actor` is seen to give two results.
+    fn is_repeatable(&mut self, _actor: usize) -> bool {
+        true
+    }
+    /// About the bytes that its state owns, and which part owns most.
+    fn weigh(&mut self) -> (usize, &'static str) {
+        (0, "its state")
+    }
     /// The actor that `uniform` picks next, unless that is any of [`Facts::actors`](super::Facts::actors).
     fn draw_actor(&self, _random: &mut Random) -> Option<usize> {
         None
@@ -90,6 +112,21 @@ impl std::fmt::Display for Letter {
     }
 }
 
+impl Entrance {
+    /// Makes its picks. `otherwise` hears of every fork, and decides those that it leaves open.
+    pub fn starter(&self, otherwise: &mut Starter) -> impl FnMut(Option<usize>, Fork) -> u32 {
+        let mut made = (None, 0);
+        move |owner, fork| {
+            let picks = owner.map_or(Some(&self.shared), |who| self.inputs.get(who));
+            let open = otherwise(owner, fork);
+            made = if made.0 == owner { made } else { (owner, 0) };
+            let pick = picks.and_then(|picks| picks.get(made.1)).filter(|pick| pick.fork == fork);
+            made.1 += usize::from(pick.is_some());
+            pick.map_or(open, |pick| pick.way)
+        }
+    }
+}
+
 impl<'a> dyn Instance + 'a {
     /// [`Instance::machine`], and the choices that `starter` made for it.
     pub fn recorded_machine(&self, starter: &mut Starter) -> Result<(Box<dyn Machine + '_>, Inputs)> {
@@ -109,19 +146,10 @@ impl<'a> dyn Instance + 'a {
 
     /// A run from `entrance`. The processes' inputs that it leaves open vary, the same way each time.
     pub fn machine_from(&self, entrance: &Entrance) -> Result<(Box<dyn Machine + '_>, Inputs)> {
-        let (mut random, mut made) = (Random::seed_from_u64(0), (None, 0));
-        self.recorded_machine(&mut |owner, fork| {
-            let picks = owner.map_or(Some(&entrance.shared), |who| entrance.inputs.get(who));
-            made = if made.0 == owner { made } else { (owner, 0) };
-            match picks.and_then(|picks| picks.get(made.1)).filter(|pick| pick.fork == fork) {
-                Some(pick) => {
-                    made.1 += 1;
-                    pick.way
-                }
-                None if owner.is_some() => random.random_range(0..fork.ways()),
-                None => 0,
-            }
-        })
+        let mut random = Random::seed_from_u64(0);
+        let mut vary =
+            |owner: Option<usize>, fork: Fork| owner.map_or(0, |_| random.random_range(0..fork.ways()));
+        self.recorded_machine(&mut entrance.starter(&mut vary))
     }
 
     /// The end of a run that the engine wrote itself. Nothing is judged on the way.

@@ -5,6 +5,7 @@
 //! its next state. A class with no move is idle.
 
 mod branch;
+mod erased;
 mod facts;
 mod form;
 mod machine;
@@ -16,6 +17,7 @@ mod tape;
 mod values;
 
 pub use branch::{Branch, Branches, Pick};
+pub use erased::{Erased, Visited};
 pub use facts::{Facts, Kind, Measure};
 pub use form::{Form, Move, Renumbering};
 pub use machine::{Arrivals, Letter, Machine, Starter};
@@ -37,6 +39,10 @@ pub trait Instance: Send + Sync {
     fn system(&self, reductions: Reductions) -> Box<dyn System + '_>;
     /// A real run at step 0, from the start that `starter` chooses.
     fn machine(&self, starter: &mut Starter) -> Result<Box<dyn Machine + '_>>;
+    /// Its functions on erased values, if it is over shared memory.
+    fn erased(&self) -> Option<Box<dyn Erased + '_>> {
+        None
+    }
     /// One thread's means to make random runs on these `terms`, if it has faster ones than a [`Machine`].
     fn simulator<'a>(&'a self, _terms: &'a Terms) -> Option<Box<dyn Simulator + 'a>> {
         None

@@ -1,6 +1,6 @@
 //! The seam by which a kind of protocol, or a policy, supplies its own random runs.
 
-use super::{Course, Instance, Machine, Measure, Starter};
+use super::{Course, Facts, Instance, Machine, Measure, Starter};
 use crate::run::{Inputs, Witness};
 use crate::schedule::{Random, Scheduler};
 use crate::{Error, Limits, Result};
@@ -49,6 +49,25 @@ pub enum End {
     Violated(u64),
 }
 
+impl End {
+    /// The end of a run in a state that leaves `unmet`, if it ends there.
+    pub fn of(facts: &Facts, finished: bool, unmet: u64) -> Option<Self> {
+        let is_violated = unmet != 0 && facts.violated(unmet).next().is_some();
+        if is_violated { Some(Self::Violated(unmet)) } else { finished.then_some(Self::Finished) }
+    }
+
+    /// What a run with this end has counted of `measure`.
+    #[inline]
+    pub fn count(self, measure: Measure, (steps, moves): (u64, u64), counts: &[u64], unmet: u64) -> u64 {
+        match measure {
+            Measure::Steps => steps,
+            Measure::Moves => moves,
+            Measure::Counter(index) => counts[index],
+            Measure::Outcome(index) => u64::from(self == Self::Finished) & !unmet >> index,
+        }
+    }
+}
+
 /// One thread's means to make runs.
 pub trait Simulator {
     /// Makes one run, and gives its end and what it counted of the measure.
@@ -74,7 +93,7 @@ pub struct Trial<'a> {
     /// If it is plotted: its census so far.
     pub course: Option<Course>,
     /// To be told the steps so far, many times a second. An error ends the run.
-    pub report: &'a dyn Fn(u64) -> Result<()>,
+    pub report: &'a (dyn Fn(u64) -> Result<()> + Sync),
 }
 
 impl Trial<'_> {
@@ -85,17 +104,17 @@ impl Trial<'_> {
 
     /// Lets `make` choose such a start, and records it.
     pub fn begin<T>(&mut self, given: &Given, make: impl FnOnce(&mut Starter) -> T) -> T {
-        let mut lists = [&given.intentions, &given.switches].map(|list| list.iter().flatten());
-        make(&mut |owner: Option<usize>, fork: Fork| {
-            let way = match lists[usize::from(owner.is_none())].next() {
-                Some(way) => way % fork.ways(),
-                None => draw(fork, &mut self.random),
-            };
-            if let Some(Witness { start, .. }) = &mut self.witness {
-                if owner.is_some() { &mut start.processes } else { &mut start.shared }.push(way);
-            }
-            way
-        })
+        let mut starter = given.starter(|fork| draw(fork, &mut self.random));
+        recording(&mut self.witness, &mut starter, make)
+    }
+
+    /// A real run at step 0, from the start that `starter` chooses.
+    pub fn start_by<'a>(
+        &mut self,
+        protocol: &'a dyn Instance,
+        starter: &mut Starter,
+    ) -> Result<Box<dyn Machine + 'a>> {
+        recording(&mut self.witness, starter, |starter| protocol.machine(starter))
     }
 
     /// Records `times` steps by `actor`, if the run is recorded.
@@ -137,7 +156,30 @@ impl Trial<'_> {
     }
 }
 
+fn recording<T>(
+    witness: &mut Option<Witness>,
+    starter: &mut Starter,
+    make: impl FnOnce(&mut Starter) -> T,
+) -> T {
+    let Some(Witness { start, .. }) = witness else { return make(starter) };
+    make(&mut |owner, fork| {
+        let way = starter(owner, fork);
+        if owner.is_some() { &mut start.processes } else { &mut start.shared }.push(way);
+        way
+    })
+}
+
 impl Given {
+    /// Answers from the lists, and asks `otherwise` where there is none.
+    pub fn starter(&self, mut otherwise: impl FnMut(Fork) -> u32) -> impl FnMut(Option<usize>, Fork) -> u32 {
+        let mut lists =
+            [&self.intentions, &self.switches].map(|list| list.as_deref().unwrap_or_default().iter());
+        move |owner, fork| match lists[usize::from(owner.is_none())].next() {
+            Some(way) => way % fork.ways(),
+            None => otherwise(fork),
+        }
+    }
+
     /// What is given, with an empty list for what is not.
     pub fn inputs(&self) -> Inputs {
         let [processes, shared] =

@@ -15,6 +15,8 @@ impl Tape {
     /// The most runs of one function on one argument.
     pub(crate) const MAX_WAYS: usize = 1 << 20;
 
+    pub(crate) const TWO_RESULTS: &str = "gave two results for the same arguments";
+
     /// Runs `function` on the picks so far, and on way 0 of any further fork.
     #[inline]
     pub(crate) fn run<T>(
@@ -123,7 +125,9 @@ impl Tape {
     }
 
     pub(crate) fn two_results() -> Halt {
-        let what = "gave two results for the same arguments. Let it use nothing else, and flip coins through its `step`";
-        Halt::Fault(what.into())
+        Halt::Fault(format!(
+            "{}. Let it use nothing else, and flip coins through its `step`",
+            Self::TWO_RESULTS
+        ))
     }
 }

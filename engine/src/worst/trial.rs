@@ -37,8 +37,7 @@ impl Trials<'_> {
             let (mut random, n) = (Random::seed_from_u64(!seed), self.protocol.facts().n);
             let mut visitors = Visitors::<u32>::new(n, Some(self.b));
             visitors.restart(&mut random);
-            let blocks = std::iter::repeat_with(|| visitors.next_block(&mut random).visitors().to_vec());
-            let run = self.run(None, seed, blocks.flatten().map(|who| (who as usize, 1)), most)?;
+            let run = self.run(None, seed, std::iter::repeat_with(|| (visitors.next(), 1)), most)?;
             self.raise(finding, run)
         })
     }

@@ -5,5 +5,6 @@ mod naive;
 mod networks;
 mod population;
 mod random;
+mod sample;
 mod verify;
 mod worst;

@@ -52,7 +52,7 @@ pub(super) struct Args {
     /// The seed from which every run follows
     #[arg(long, value_name = "K", default_value_t = 1)]
     seed: u64,
-    /// Stop each run after this many steps or messages [default: 200·n³ steps, and at least 10⁸]
+    /// Stop each run after this many steps, messages or interactions [default: 200·n³, and at least 10⁸]
     #[arg(long, visible_alias = "max-steps", value_name = "STEPS")]
     cap: Option<u64>,
     /// Each process's input, as its place among the options, such as 0,1,1 [default: random in each run]
@@ -140,7 +140,7 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
             is_short = args.precision.is_some();
         }
         if sample.longest.capped {
-            context.note(&about_the_cap(&sample, &plan, subject.unit()));
+            context.note(&about_the_cap(&sample, sampler.cap(), args.cap.is_some(), family.kind.unit()));
         }
         if let Some(path) = &args.histogram {
             canvas::save(&args.histogram(&subject, &sample, context), path)?;
@@ -241,14 +241,16 @@ fn estimate_fields(estimate: &Estimate) -> Fields {
     ]
 }
 
-fn about_the_cap(sample: &Sample, plan: &Plan, unit: &str) -> String {
-    let (Estimate { capped, runs, .. }, Run { number, length, .. }) = (sample.estimate, sample.longest);
-    let news = match plan.cap {
-        Some(_) => format!("{capped} of {runs} runs reached the cap of {length} {unit}, first run {number}."),
-        None => format!(
-            "run {number} reached the default cap of {length} {unit}, so sampling stopped there. The \
+fn about_the_cap(sample: &Sample, cap: u64, is_given: bool, unit: &str) -> String {
+    let (Estimate { capped, runs, .. }, Run { number, .. }) = (sample.estimate, sample.longest);
+    let news = match is_given {
+        true => format!("{capped} of {runs} runs reached the cap of {cap} {unit}, first run {number}."),
+        false => format!(
+            "run {number} reached the default cap of {cap} {unit}, so sampling stopped there. The \
              protocol may never finish."
         ),
     };
-    format!("{news} Capped runs count at the cap, so the figures are too low. Raise --cap to let them go on.")
+    format!(
+        "{news} Capped runs count as far as they came, so the figures are too low. Raise --cap to let them go on."
+    )
 }

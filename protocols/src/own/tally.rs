@@ -36,6 +36,8 @@ pub struct Board {
     /// The last voter need not count himself, so L switches are enough.
     ballots: u32,
     counts: Payload<Panel>,
+    /// No switch: the winner by `counts` once all are counted, so that not every voter need scan them.
+    pope: Payload<u32>,
 }
 
 /// A cardinal's private memory, and his flag.
@@ -57,7 +59,8 @@ enum Stage {
 
 impl Tally {
     fn cleared(&self) -> Board {
-        Board { found: None, flagged: 0, ballots: 0, counts: Payload::from_fn(|| Panel::off(2 * self.n - 1)) }
+        let counts = Payload::from_fn(|| Panel::off(2 * self.n - 1));
+        Board { found: None, flagged: 0, ballots: 0, counts, pope: Payload::default() }
     }
 }
 
@@ -90,6 +93,9 @@ impl Rules for Tally {
         if !own.flag {
             (own.flag, board.flagged) = (true, board.flagged + 1);
             board.counts.update_with(intention, |counts, &candidate| counts.add(0, candidate));
+            if board.flagged == self.n {
+                board.pope = board.counts.map(|row| winner(&row.counts(0).collect::<Vec<_>>()));
+            }
         }
         if own.stage == Stage::Voted || board.flagged < self.n {
             return Act::Pass;
@@ -97,7 +103,7 @@ impl Rules for Tally {
         own.stage = Stage::Voted;
         let is_last = board.ballots + 1 == self.n;
         board.ballots += u32::from(!is_last);
-        Act::vote(board.counts.map(|row| Choice::For(winner(&row.counts(0).collect::<Vec<_>>()))), is_last)
+        Act::vote(board.pope.map(|&pope| Choice::For(pope)), is_last)
     }
 
     #[inline]

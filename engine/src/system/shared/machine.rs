@@ -2,8 +2,9 @@
 
 use super::SharedMemory;
 use crate::Result;
+use crate::interner::owned_bytes;
 use crate::system::{Machine, Starter, Tape};
-use conclave_model::host::{Chooser, Halt};
+use conclave_model::host::{self, Chooser, Halt};
 use conclave_model::{Census, Protocol, Start, Step, When};
 
 #[derive(Clone, PartialEq)]
@@ -21,6 +22,10 @@ pub(super) struct Running<'a, P: Protocol> {
     touched: std::ops::Range<usize>,
     counts: Vec<u64>,
     mark: Option<State<P::Local, P::Shared>>,
+    /// The wipes that were put off, and for each process how many of them it has had.
+    wipes: (u64, Vec<u64>),
+    /// Whether it is quicker to see that a step was idle than to judge the state again.
+    compares: bool,
 }
 
 impl<'a, P: Protocol> Running<'a, P> {
@@ -31,7 +36,16 @@ impl<'a, P: Protocol> Running<'a, P> {
         let shared = || protocol.initial_shared(&mut Start::new(&mut |fork| starter(None, fork), true));
         let state = State { locals, shared: facts.call("initial_shared", shared)? };
         let counts = vec![0; facts.counters.len()];
-        Ok(Self { instance, before: state.clone(), state, touched: 0..0, counts, mark: None })
+        Ok(Self {
+            instance,
+            before: state.clone(),
+            state,
+            touched: 0..0,
+            counts,
+            mark: None,
+            wipes: (0, Vec::new()),
+            compares: true,
+        })
     }
 
     #[inline(always)]
@@ -47,6 +61,21 @@ impl<'a, P: Protocol> Running<'a, P> {
             later[1..].iter_mut().for_each(|local| protocol.wipe(local));
             self.touched = 0..facts.n;
         }
+    }
+
+    /// Gives `who` the wipes that were put off, until one changes nothing.
+    #[inline]
+    fn wipe_late(&mut self, who: usize) {
+        let (local, (wipes, had)) = (&mut self.state.locals[who], &mut self.wipes);
+        let Some(had) = had.get_mut(who) else { return };
+        for _ in *had..*wipes {
+            let before = local.clone();
+            self.instance.protocol.wipe(local);
+            if *local == before {
+                break;
+            }
+        }
+        *had = *wipes;
     }
 
     /// Whether a visit by `who` changes anything, if its coins fall as `tape` says.
@@ -88,6 +117,78 @@ impl<P: Protocol> Machine for Running<'_, P> {
                 self.changed()
             })
         })
+    }
+
+    fn sprint(&mut self, visitors: &[u32], chooser: &mut Chooser, count: bool) -> Result<(usize, u64)> {
+        let (instance, compares) = (self.instance, self.compares || count);
+        let (mut steps, mut moves, mut is_judging) = (0, 0, false);
+        let sprint = host::call(false, || {
+            for &who in visitors {
+                self.visit(who as usize, chooser);
+                steps += 1;
+                if !compares || self.changed() {
+                    (moves, is_judging) = (moves + 1, true);
+                    if instance.stops(&Census::of(&self.state.locals), &self.state.shared) {
+                        break;
+                    }
+                    is_judging = false;
+                }
+            }
+        });
+        // A condition that fails does so again when the caller judges this state, under its own name.
+        match sprint {
+            Err(halt) if !is_judging => Err(instance.facts.error("visit", halt)),
+            _ => Ok((steps, moves)),
+        }
+    }
+
+    fn act_lazily(&mut self, who: usize, chooser: &mut Chooser) -> Result<()> {
+        let SharedMemory { protocol, facts, .. } = self.instance;
+        facts.call("wipe", || self.wipe_late(who))?;
+        let mut step = Step::new(chooser, &facts.counters, &mut self.counts);
+        facts.call("visit", || {
+            protocol.visit(&mut self.state.locals[who], &mut self.state.shared, &mut step)
+        })?;
+        if step.wipes {
+            self.wipes.0 += 1;
+            self.wipes.1.resize(facts.n, 0);
+            self.wipes.1[who] += 1;
+        }
+        Ok(())
+    }
+
+    fn catch_up(&mut self, for_good: bool) -> Result<()> {
+        self.instance.facts.call("wipe", || (0..self.wipes.1.len()).for_each(|who| self.wipe_late(who)))?;
+        if for_good {
+            self.before.clone_from(&self.state);
+        }
+        Ok(())
+    }
+
+    fn is_repeatable(&mut self, who: usize) -> bool {
+        if host::call(false, || self.wipe_late(who)).is_err() {
+            return true;
+        }
+        let (SharedMemory { protocol, facts, .. }, State { locals, shared }) = (self.instance, &self.state);
+        let twice = Tape::default().run_twice(false, |chooser| {
+            let (mut after, mut counts) = ((locals[who].clone(), shared.clone()), self.counts.clone());
+            protocol.visit(&mut after.0, &mut after.1, &mut Step::new(chooser, &facts.counters, &mut counts));
+            (after, counts)
+        });
+        twice.err() != Some(Tape::two_results())
+    }
+
+    fn weigh(&mut self) -> (usize, &'static str) {
+        let State { locals, shared } = &self.state;
+        let (own, common) = (locals.iter().map(owned_bytes).sum::<usize>(), owned_bytes(shared));
+        let compared = size_of::<P::Shared>() + common + own / locals.len();
+        let compares =
+            compared <= 64 || (compared <= 64 * locals.len() && self.instance.scans_census(shared, false));
+        if compares && !self.compares {
+            self.before.clone_from(&self.state);
+        }
+        self.compares = compares;
+        (own + common, if own > common { "a process's own memory" } else { "the shared memory" })
     }
 
     fn finished(&self) -> Result<bool> {

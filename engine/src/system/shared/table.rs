@@ -1,6 +1,6 @@
 //! The results of `visit`, worked out once for each pair of a local and a shared state.
 
-use super::SharedMemory;
+use super::{SharedMemory, clear};
 use crate::interner::table_bytes;
 use crate::system::{Branch, Branches, Gaps, Measure, Payloads, Reductions, Stop, Tape, Values};
 use conclave_model::host::{self, Halt};
@@ -135,7 +135,7 @@ impl<'a, P: Protocol> Table<'a, P> {
         let before = (self.locals.all()[local as usize].clone(), self.shareds.all()[shared as usize].clone());
         let (counts, measure) = (&mut self.counts, self.reductions.measure);
         let mut run = |mut memory: (P::Local, P::Shared)| {
-            counts.fill(0);
+            clear(counts);
             let (wipes, touches_payloads) = tape.run(erasing, |chooser| {
                 let mut step = Step::new(chooser, &facts.counters, counts);
                 protocol.visit(&mut memory.0, &mut memory.1, &mut step);

@@ -1,6 +1,7 @@
 //! The command line.
 
 use crate::common::{conclave, fails, rows};
+use conclave::witness::WitnessFile;
 use std::fs;
 
 #[test]
@@ -42,7 +43,7 @@ fn a_raw_run_replays_from_its_number() {
     assert_eq!(raw.lines().nth(17).unwrap(), format!("17,{},false", alone["length"]));
     assert_eq!(here("replay run.witness")["steps"], alone["length"]);
     let start = conclave::witness::Witness::load(&folder.path().join("run.witness")).unwrap().start;
-    assert_eq!((start.intentions, start.switches), (vec![3, 1, 1, 0], vec![1, 0]));
+    assert_eq!((start.processes, start.shared), (vec![3, 1, 1, 0], vec![1, 0]));
 }
 
 #[test]
@@ -84,8 +85,7 @@ fn bad_input_is_refused_with_its_cure() {
         ("fast -n 3 --histogram h.gif", ".svg, .png or .pdf"),
         ("fast -n 3 --raw no/such/folder.csv", "cannot write"),
         ("fast -n 3 --raw same --witness same", "named twice"),
-        ("coin-repeat -n 3 --intentions 0,0,0", "passes messages"),
-        ("coin-repeat -n 100", "would not finish"),
+        ("coin-repeat -n 3 --intentions 0,0,0", "0 are needed"),
     ] {
         fails(&mut conclave(&format!("sample {arguments}")), 2, words);
     }

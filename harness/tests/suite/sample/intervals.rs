@@ -1,15 +1,13 @@
 //! Intervals when nearly all runs are alike.
 
 use super::toy::Toy;
-use super::{builtin, plan};
+use super::{builtin, plan, sample, sample_below, sampler};
 use conclave::analysis::sample::{Known, Plan, Until, critical_value, interval};
-use conclave::figures::{Expectation, Worst};
-use conclave::network::{Network, Traffic};
 use conclave::schedule::Random;
-use conclave::{About, Entry, Error, Kind, Result, Silent};
+use conclave::system::{End, Instance, Simulator, Source, Terms, Trial};
+use conclave::{Result, Silent};
 use rand::{RngExt, SeedableRng};
 use rand_distr::Binomial;
-use std::sync::Arc;
 
 /// Runs of length 1000, but for some that are longer by so much, with such a chance.
 fn draw(runs: u64, rare: &[(u64, f64)], random: &mut Random) -> Vec<(u64, u64)> {
@@ -50,32 +48,21 @@ fn rare_runs_are_allowed_for_or_there_is_no_interval() {
 }
 
 /// Runs of length 1000, but for some that are longer by `extra`.
+#[derive(Clone, Copy)]
 struct Rare {
     extra: u64,
     chance: f64,
-    is_bounded: bool,
 }
 
-impl Network for Rare {
-    fn max_processes(&self) -> usize {
-        2
+impl Source for Rare {
+    fn simulator<'a>(&'a self, _: &'a dyn Instance, _: &'a Terms) -> Box<dyn Simulator + 'a> {
+        Box::new(*self)
     }
+}
 
-    fn run(&self, _: usize, _: u64, random: &mut Random) -> Result<Traffic> {
-        let messages = 1000 + self.extra * u64::from(random.random_bool(self.chance));
-        Ok(Traffic { messages, rounds: None, capped: false })
-    }
-
-    fn check_sample(&self, _: usize, _: u64) -> Result<()> {
-        Ok(())
-    }
-
-    fn expect(&self, _: usize) -> Result<Expectation> {
-        Err(Error::Limit("it is only sampled".into()))
-    }
-
-    fn worst(&self, _: usize) -> Result<Worst> {
-        Ok(Worst::between(1000, self.is_bounded.then_some(1000 + self.extra)))
+impl Simulator for Rare {
+    fn run(&mut self, trial: &mut Trial) -> Result<(End, u64)> {
+        Ok((End::Finished, 1000 + self.extra * u64::from(trial.random.random_bool(self.chance))))
     }
 }
 
@@ -83,12 +70,12 @@ impl Network for Rare {
 fn precision_does_not_stop_before_the_rare_runs_are_allowed_for() {
     for (extra, chance) in [(1, 0.002), (1, 0.03), (500, 0.02), (10_000, 0.002)] {
         for is_bounded in [false, true] {
-            let kind = Kind::Messages(Arc::new(Rare { extra, chance, is_bounded }));
-            let (entry, mean) =
-                (Entry { about: About::new("rare", ""), kind }, 1000.0 + extra as f64 * chance);
+            let known = Known { least: None, most: is_bounded.then_some(1000 + extra) };
+            let (family, mean) = (Toy::COUPONS.family(), 1000.0 + extra as f64 * chance);
             let covers = |&seed: &u64| {
                 let plan = Plan { until: Until::Precision(0.01), seed, ..Plan::default() };
-                let interval = entry.sample(2, &plan, &Silent).unwrap().estimate.interval;
+                let sampler = sampler(&family, 2, &plan).using(Rare { extra, chance }).knowing(move || known);
+                let interval = sampler.sample(&Silent, &mut |_| Ok(())).unwrap().estimate.interval;
                 interval.is_some_and(|(low, high)| low <= mean && mean <= high)
             };
             let count = (0..400).filter(covers).count();
@@ -100,12 +87,12 @@ fn precision_does_not_stop_before_the_rare_runs_are_allowed_for() {
 
 #[test]
 fn intervals_of_a_protocol_with_little_spread_hold_their_level() {
-    let (entry, n) = (builtin("fast"), 60);
+    let (family, n) = (builtin("fast"), 60);
     let bounded = plan(Some(n as u64), 200_000);
-    let mean = entry.sample(n, &Plan { seed: 0, ..bounded }, &Silent).unwrap().estimate.mean;
+    let mean = sample(&family, n, &Plan { seed: 0, ..bounded }).estimate.mean;
     for until in [Until::Runs(20), Until::Runs(200), Until::Precision(0.01)] {
         let covers = |&seed: &u64| {
-            let sample = entry.sample(n, &Plan { until, seed, ..bounded }, &Silent).unwrap();
+            let sample = sample_below(Some(3 * n as u64 + 3), &family, n, &Plan { until, seed, ..bounded });
             sample.estimate.interval.is_some_and(|(low, high)| low <= mean && mean <= high)
         };
         assert!((1..=100).filter(covers).count() >= 93, "{until:?}");
@@ -115,7 +102,7 @@ fn intervals_of_a_protocol_with_little_spread_hold_their_level() {
 #[test]
 fn precision_gives_up_where_nothing_bounds_the_runs() {
     let plan = Plan { until: Until::Precision(0.01), ..Plan::default() };
-    let alike = Toy { goal: |_| true, ..Toy::COUPONS }.entry().sample(3, &plan, &Silent).unwrap().estimate;
+    let alike = sample(&Toy { goal: |_, _, _| true, ..Toy::COUPONS }.family(), 3, &plan).estimate;
     assert_eq!((alike.runs, alike.interval), (10_000, None));
 }
 
@@ -135,7 +122,7 @@ fn outcomes_get_clopper_and_pearsons_interval() {
 #[test]
 fn ordinary_samples_keep_students_interval() {
     for (name, n) in [("two-switch", 8), ("fast", 8), ("coin-knockout", 8)] {
-        let sample = builtin(name).sample(n, &plan(None, 1000), &Silent).unwrap().estimate;
+        let sample = sample(&builtin(name), n, &plan(None, 1000)).estimate;
         let student = critical_value(0.95, 999) * sample.sd.unwrap() / 1000_f64.sqrt();
         assert!((sample.margin().unwrap() / student - 1.0).abs() < 1e-9, "{name}");
     }

@@ -1,17 +1,34 @@
 //! Small protocols whose timing is known, and broken ones. One type serves them all, so it compiles once.
 
-use conclave::{About, Catalog, Entry, Property, Protocol, Start, State, Unknowns, Visit};
+use conclave::{About, Census, Family, Payload, Property, Protocol, Start, Step};
 
-type Memory = State<u32, u32>;
+/// A process's memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Local {
+    /// 0, 1, or else 2 for all the others.
+    pub(crate) who: u32,
+    pub(crate) count: u32,
+}
+
+/// The shared memory.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Shared {
+    pub(crate) value: u32,
+    pub(crate) log: Vec<u64>,
+    /// Any number below 50.
+    pub(crate) secret: Payload<u32>,
+}
+
+type Condition = fn(&Census<Local>, &Shared, u32) -> bool;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Toy {
-    /// Changes the visitor's memory and the shared one, given its number and n.
-    pub(crate) step: fn(usize, &mut u32, &mut u32, u32),
-    pub(crate) goal: fn(&Memory) -> bool,
-    pub(crate) outcome: fn(&Memory) -> bool,
-    pub(crate) listens: fn(&u32) -> u8,
-    /// The shared memory starts at any value below this.
+    pub(crate) step: fn(&mut Local, &mut Shared, &mut Step),
+    /// These three are also told n.
+    pub(crate) goal: Condition,
+    pub(crate) outcome: Condition,
+    pub(crate) safety: Condition,
+    /// The shared value starts at any number below this.
     pub(crate) positions: u32,
     pub(crate) n: u32,
 }
@@ -19,70 +36,71 @@ pub(crate) struct Toy {
 impl Toy {
     /// Everybody must come once: the coupon collector.
     pub(crate) const COUPONS: Self = Self {
-        step: |_, seen, _, _| *seen = 1,
-        goal: |state| state.locals.iter().all(|&seen| seen == 1),
-        outcome: |_| true,
-        listens: |_| u8::MAX,
+        step: |local, _, _| local.count = 1,
+        goal: |locals, _, _| locals.all(|local| local.count == 1),
+        outcome: |_, _, _| true,
+        safety: |_, _, _| true,
         positions: 1,
         n: 0,
     };
 
     /// The prisoners and the light bulb: process 0 counts the others, who each switch it on once.
     pub(crate) const BULB: Self = Self {
-        step: |who, count, bulb, _| match (who, *count, *bulb) {
-            (0, _, 1) | (1.., 0, 0) => (*count, *bulb) = (*count + 1, 1 - *bulb),
-            _ => {}
+        step: |Local { who, count }, Shared { value, .. }, _| {
+            if let (0, _, 1) | (1.., 0, 0) = (*who, *count, *value) {
+                (*count, *value) = (*count + 1, 1 - *value);
+            }
         },
-        goal: |state| state.locals[0] as usize == state.locals.len() - 1,
+        goal: |locals, _, n| locals.contains(&Local { who: 0, count: n - 1 }),
         ..Self::COUPONS
     };
 
     /// If process 1 comes before process 0, nobody can move any more.
     pub(crate) const DEADLOCK: Self = Self {
-        step: |who, _, shared, _| *shared = if *shared == 0 && who < 2 { 1 + who as u32 } else { *shared },
-        goal: |state| state.shared == 1,
+        step: |local, Shared { value, .. }, _| {
+            *value = if *value == 0 && local.who < 2 { 1 + local.who } else { *value }
+        },
+        goal: |_, shared, _| shared.value == 1,
         ..Self::COUPONS
     };
 
     /// If process 1 comes before process 0, the moves go on for ever.
     pub(crate) const LIVELOCK: Self = Self {
-        step: |who, _, shared, _| *shared = if *shared == 0 { 1 + who.min(1) as u32 } else { 5 - *shared },
+        step: |local, Shared { value, .. }, _| {
+            *value = if *value == 0 { 1 + local.who.min(1) } else { 5 - *value }
+        },
         ..Self::DEADLOCK
     };
 
-    pub(crate) fn entry(self) -> Entry {
-        let build = move |n| Self { n: n as u32, ..self };
-        Catalog::new().with(About::new("toy", ""), build).entries()[0].clone()
+    pub(crate) fn family(self) -> Family {
+        Family::new(About::new("toy", ""), move |n| Self { n: n as u32, ..self })
     }
 }
 
 impl Protocol for Toy {
-    type Shared = u32;
-    type Local = u32;
+    type Shared = Shared;
+    type Local = Local;
 
-    fn initial(&self, start: &Start) -> Memory {
-        State { shared: start.switches[0], locals: vec![0; self.n as usize] }
+    fn initial(&self, who: usize, _: &mut Start) -> Local {
+        Local { who: who.min(2) as u32, count: 0 }
     }
 
-    fn visit(&self, who: usize, local: &mut u32, shared: &mut u32) -> Visit {
-        let before = (*local, *shared);
-        (self.step)(who, local, shared, self.n);
-        if before == (*local, *shared) { Visit::Idle } else { Visit::Moved }
+    fn initial_shared(&self, start: &mut Start) -> Shared {
+        Shared { value: start.choose(0..self.positions), log: Vec::new(), secret: start.payload(0..50) }
     }
 
-    fn finished(&self, state: &Memory) -> bool {
-        (self.goal)(state)
+    fn visit(&self, local: &mut Local, shared: &mut Shared, step: &mut Step) {
+        (self.step)(local, shared, step);
     }
 
-    fn unknowns(&self) -> Unknowns {
-        Unknowns { intentions: 1, switches: 1, positions: self.positions }
+    fn finished(&self, locals: &Census<Local>, shared: &Shared) -> bool {
+        (self.goal)(locals, shared, self.n)
     }
 
     fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::<Self>::at_end("outcome", |toy, state| (toy.outcome)(state))]
-    }
-
-    fn listens(&self, _: usize, local: &u32) -> u8 {
-        (self.listens)(local)
+        vec![
+            Property::<Self>::at_end("outcome", |toy, locals, shared| (toy.outcome)(locals, shared, toy.n)),
+            Property::<Self>::always("safety", |toy, locals, shared| (toy.safety)(locals, shared, toy.n)),
+        ]
     }
 }
