@@ -103,7 +103,7 @@ fn a_store_of_format_1_opens_and_a_later_one_is_refused() {
     desk.write("s/study.json", &stored("study.json").replace("\"finished\": true", "\"finished\": false"));
     desk.run("report s --out s", 0);
     assert_eq!(read_records(&desk.read("s/results.csv")), read_records(RESULTS));
-    desk.write("s/points.log", &stored("points.log").replace("format 1", "format 2"));
+    desk.write("s/points.log", &stored("points.log").replace("format 1", "format 3"));
     fails(&mut desk.command("sweep --out s"), 2, "later release");
 }
 

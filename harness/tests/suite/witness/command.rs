@@ -58,8 +58,8 @@ fn the_listing_says_what_changed() {
     assert_eq!(
         listed,
         [
-            json!({"step": 4, "cardinal": 0, "phase": "initialization", "moved": false, "switches": "0", "change": null}),
-            json!({"step": 5, "cardinal": 1, "phase": "initialization", "moved": true, "switches": "1", "change": change}),
+            json!({"step": 4, "cardinal": 0, "phase": "initialization", "moved": false, "switches": "0", "change": null, "coins": null}),
+            json!({"step": 5, "cardinal": 1, "phase": "initialization", "moved": true, "switches": "1", "change": change, "coins": null}),
         ]
     );
     assert_eq!(rows(&mut saved.replay("--moves"), 0).len(), 13);
@@ -79,12 +79,12 @@ fn pages_of_a_long_listing_join_into_one_document() {
 #[test]
 fn bad_schedules_are_violations_and_bad_files_are_bad_input() {
     for (old, new, status, words) in [
-        ("schedule: 1*2", "schedule: 1*3", 1, "unfair at step 3: cardinal 0 has not come yet"),
+        ("schedule: 1*2", "schedule: 1*3", 1, "unfair at step 3: process 0 has not come yet"),
         (
             "schedule: 1*2 0*2",
             "schedule: 1*2 0*3",
             1,
-            "unfair at step 5: cardinal 1 has not come since step 2",
+            "unfair at step 5: process 1 has not come since step 2",
         ),
         ("1*2 0\n", "", 1, "ends at step 24"),
         ("1*2 0\n", "1*2 0 1", 1, "over at step 27"),

@@ -84,7 +84,7 @@ fn turns_of_a_wheel_and_long_waits_take_little_room() {
 #[test]
 fn typed_files_give_the_clean_result() {
     let clean = Witness::from_text(READABLE).unwrap();
-    let typed = "\n  Version = 1\r\nPROTOCOL: \"two-switch\"\nswitches: [1, 0]\nb=2\nn: 2\n\n\
+    let typed = "\n  Version = 1\r\nPROTOCOL: \"two-switch\"\nswitches: [1, 0]\nintentions: 0,0\nb=2\nn: 2\n\n\
                  schedule: 11001100 1;1;0*2\n# the rest\n\n110*2 1100 1100 110";
     for text in [
         typed,
@@ -99,7 +99,7 @@ fn typed_files_give_the_clean_result() {
 #[test]
 fn each_complaint_names_its_cause() {
     for (old, new, cause) in [
-        ("version: 1", "version: 2\ncolour: red", "in format 2"),
+        ("version: 1", "version: 3\ncolour: red", "in format 3"),
         ("version: 1", "", "no witness"),
         ("# A Conclave", "A Conclave", "line 1: write `name: value`"),
         ("intentions", "intention", "line 6: there is no field `intention`. Did you mean `intentions`?"),
