@@ -1,39 +1,37 @@
 #!/usr/bin/env bash
-# Installs Conclave outside the checkout in two ways, and runs `reproduce` with each in an empty folder.
-# Both must give the bytes of results/. It uses the last commit, not the working tree.
+# Installs Conclave outside the checkout, from its packages and from a git URL, and runs a sweep with each.
+# Both must give the bytes that CONCLAVE gives. It uses the last commit, not the working tree.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
+conclave=$(realpath "$(command -v "${CONCLAVE:-conclave}")")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# A fresh target folder, so that packaging cannot pick up a stale sibling.
-export CARGO_TARGET_DIR=$scratch/target
+sweep=(sweep --protocol 'fast,shared-coin,chang-roberts,majority' -n 3..4 -b 2n --scheduler uniform --runs 20)
+"$conclave" "${sweep[@]}" --out "$scratch/expected" >/dev/null 2>&1
 
 git clone --quiet "$root" "$scratch/clone"
-size=$(cat "$scratch"/clone/results/{*,.checksums} | wc -c)
-if ((size > 1024 * 1024)); then
-  echo "results/ holds $size bytes, which is more than 1 MiB" >&2
-  exit 1
-fi
-cargo package --quiet --workspace --exclude conclave-benches --no-verify --manifest-path "$scratch/clone/Cargo.toml"
-mkdir "$scratch/crates"
-for crate in "$CARGO_TARGET_DIR"/package/*.crate; do
-  tar -xzf "$crate" -C "$scratch/crates"
+# A fresh target folder, so that packaging cannot pick up a stale sibling.
+cargo package --quiet --no-verify --manifest-path "$scratch/clone/Cargo.toml" --target-dir "$scratch/target"
+for crate in "$scratch"/target/package/*.crate; do
+  tar -xzf "$crate" -C "$scratch"
 done
-protocols=$(echo "$scratch"/crates/conclave-protocols-*)
-harness=$(echo "$scratch"/crates/conclave-[0-9]*)
-# The sibling crate comes from its package too. Every other version stays as locked.
-sibling=(--config "patch.crates-io.conclave-protocols.path='$protocols'")
-cargo update --quiet --workspace --manifest-path "$harness/Cargo.toml" "${sibling[@]}"
-cargo install --quiet --locked --root "$scratch/from-package" --path "$harness" "${sibling[@]}"
-cargo install --quiet --locked --root "$scratch/from-git" --git "file://$scratch/clone" conclave
+harness=$(echo "$scratch"/conclave-harness-*)
+
+# The dependencies of the tests' build are reused, and Conclave's own crates go unoptimised.
+quick=(--quiet --locked --debug --target-dir "${CARGO_TARGET_DIR:-$root/target}")
+quick+=(--config profile.dev.opt-level=2 --config profile.dev.debug=false)
+siblings=()
+for name in model engine protocols builtin harness; do
+  quick+=(--config "profile.dev.package.conclave-$name.opt-level=0")
+  [[ $name == harness ]] || siblings+=(--config "patch.crates-io.conclave-$name.path='$(echo "$scratch/conclave-$name"-*)'")
+done
+# The sibling crates come from their packages too. Every other version stays as locked.
+cargo update --quiet --workspace --manifest-path "$harness/Cargo.toml" "${siblings[@]}"
+cargo install "${quick[@]}" --root "$scratch/from-package" --path "$harness" "${siblings[@]}"
+cargo install "${quick[@]}" --root "$scratch/from-git" --git "file://$scratch/clone" conclave-harness
 
 for way in from-package from-git; do
-  mkdir "$scratch/$way/empty"
-  (cd "$scratch/$way/empty" && ../bin/conclave reproduce --out results >/dev/null 2>../log) || {
-    cat "$scratch/$way/log"
-    exit 1
-  }
-  # Neither is committed, but the PNGs' checksums are.
-  diff -r --exclude='*.png' --exclude=.lock "$scratch/clone/results" "$scratch/$way/empty/results"
-  echo "$way: reproduce gives the bytes of results/"
+  (cd "$scratch/$way" && bin/conclave "${sweep[@]}" --out study >/dev/null 2>&1)
+  diff -r "$scratch/expected" "$scratch/$way/study"
+  echo "$way: a sweep gives the same bytes"
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Times every command on every protocol, at a small size, at about Table 1's and at ten times that.
+# Times the commands on each kind of protocol, at about Table 1's size and at ten times that.
 # Prints Markdown tables of CPU seconds and peak MB. It takes several minutes, and needs GNU time.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
@@ -37,26 +37,18 @@ header() {
   echo
 }
 
-switches=(two-switch cheat-resistant fast tally window serial)
-sizes=(7 113 1130)
+sizes=(113 1130)
 header
-for job in 'worst -b B' 'worst -b N' 'worst --moves' expect 'sample --runs 2' 'sample -b B --runs 2'; do
-  for protocol in "${switches[@]}"; do
+for job in 'worst -b B' 'worst -b N' expect 'sample --runs 20' 'sample -b B --runs 2'; do
+  for protocol in two-switch cheat-resistant fast; do
     read -ra words <<<"$job"
     row "$protocol" "${words[@]}"
   done
 done
-for job in worst expect 'sample --runs 2'; do
-  for protocol in commission coin-knockout coin-repeat; do
-    read -ra words <<<"$job"
-    row "$protocol" "${words[@]}"
-  done
-done
-
-sizes=(3 4 113)
-header
-for protocol in "${switches[@]}"; do row "$protocol" verify; done
-for protocol in two-switch cheat-resistant; do row "$protocol" cheat; done
+row chang-roberts worst
+row itai-rodeh sample --runs 20
+row coin-knockout expect
+row majority expect
 
 printf '\n| Command | Cost |\n| --- | ---: |\n'
 while read -ra words; do
@@ -64,19 +56,15 @@ while read -ra words; do
   cell "${words[@]}"
   echo
 done <<'COMMANDS'
-list
 worst cheat-resistant -n 113 -b 235 --witness run.witness
-replay run.witness
 replay run.witness --diagram run.png
-elect --generate 100000 --events 20 --save large.toml
-elect large.toml
-table1 -n 7 -b 8
+verify two-switch -n 6
+verify fast -n 5
+cheat cheat-resistant -n 4
+expect shared-coin -n 11 --scheduler adversary
+expect herman -n 13 --scheduler adversary
+sample majority -n 1e8 --runs 2
 table1
-table1 -n 1130 -b 2269
 sweep --out usual
-sweep --protocol fast -n 2..101 -b 102..201 --scheduler worst --out large
-report large --out again
-check large --claim worst<=3b+2
-claims
 reproduce --out results
 COMMANDS

@@ -15,7 +15,7 @@ pub(crate) struct Overrides {
     /// The protocols, or `all` [default: those over shared memory]
     #[arg(long, alias = "protocols", value_name = "A,B", value_delimiter = ',')]
     pub(super) protocol: Option<Vec<String>>,
-    /// The numbers of processes, such as 8, 2,4,8, 2..8, 10..100:10 or 2..128:x2 [default: 2..8, or 2..4 for a protocol with no view]
+    /// The numbers of processes, such as 8, 2,4,8, 2..8, 10..100:10 or 2..128:x2 [default: 2..8, or 2..4 for a protocol whose states multiply fast]
     #[arg(short, value_name = "GRID")]
     pub(super) n: Option<String>,
     /// The fairness bounds. Each may be a formula in n, as in n,n+1,2n or n..3n [default: n..4n:n]
