@@ -77,11 +77,20 @@ impl<'a> Explorer<'a> {
     /// If it stops early, it also gives the cause and the node that was being expanded. That node and
     /// all later ones are then [`unexplored`](Form::unexplored).
     pub fn explore(&mut self, starts: u64) -> (Graph, Option<(Stop, Node)>) {
-        self.states.truncate(0);
-        self.nodes.clear();
-        (self.expanded, self.form_bytes) = (0, 0);
-        let stop =
-            self.enter(starts).and_then(|()| self.drain()).err().map(|stop| (stop, self.links.len() as Node));
+        let stop = loop {
+            self.states.truncate(0);
+            self.nodes.clear();
+            (self.expanded, self.form_bytes) = (0, 0);
+            let explored = self.enter(starts).and_then(|()| self.drain());
+            let is_over = matches!(
+                explored,
+                Err(Stop::Without(_) | Stop::Failed(Error::Limit(_) | Error::Interrupted, _))
+            );
+            match if is_over { Ok(false) } else { self.system.revise() } {
+                Ok(true) => (self.started, self.origins, self.forms, self.links) = Default::default(),
+                revised => break revised.and(explored).err().map(|stop| (stop, self.links.len() as Node)),
+            }
+        };
         if stop.is_some() {
             let unexplored = self.forms.insert_one(&Form { unexplored: true, ..Form::default() }).0;
             (self.expanded..self.states.len()).for_each(|_| self.links.push(unexplored, &[]));
@@ -156,16 +165,28 @@ impl<'a> Explorer<'a> {
             if streak == CHAIN {
                 self.system.mark();
                 marked = self.states.len();
-            } else if streak == CHAIN + REMEMBER_EVERY.max(marked) {
+            } else if streak >= CHAIN + REMEMBER_EVERY.max(marked) {
                 self.forget(marked);
                 (streak, marked) = (CHAIN, marked + 1);
             }
             expansion.clear();
-            self.system.expand(self.states.get(self.expanded as u32), &mut expansion)?;
+            let state = self.states.get(self.expanded as u32);
+            if streak == CHAIN {
+                let before = self.links.len();
+                let mut passed = |form: &Form| {
+                    let form = number(&mut self.forms, &mut self.form_bytes, form);
+                    self.links.push(form, &[self.links.len() as Node + 1]);
+                };
+                self.system.follow_chain(state, REMEMBER_EVERY.max(marked), &mut passed, &mut expansion);
+                streak += self.links.len() - before;
+                self.work += (self.links.len() - before) as u64;
+            }
+            if expansion.ends.is_empty() {
+                self.system.expand(state, &mut expansion)?;
+            }
             targets.clear();
             targets.extend((0..expansion.ends.len()).map(|index| self.reach(expansion.target(index))));
-            let (form, is_new) = self.forms.insert_one(&expansion.form);
-            self.form_bytes += if is_new { expansion.form.bytes() - size_of::<Form>() } else { 0 };
+            let form = number(&mut self.forms, &mut self.form_bytes, &expansion.form);
             self.links.push(form, &targets);
             self.expanded += 1;
             self.charge(expansion.work + targets.len() as u64 + expansion.words.len() as u64 / 16)?;
@@ -225,4 +246,12 @@ impl<'a> Explorer<'a> {
             self.system.growth()
         )))
     }
+}
+
+/// The number of `form`. What a new one owns is added to `bytes`.
+#[inline]
+fn number(forms: &mut Interner<Form>, bytes: &mut usize, form: &Form) -> u32 {
+    let (number, is_new) = forms.insert_one(form);
+    *bytes += if is_new { form.bytes() - size_of::<Form>() } else { 0 };
+    number
 }

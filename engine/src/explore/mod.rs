@@ -3,11 +3,13 @@
 mod explorer;
 mod graph;
 mod links;
+mod pages;
 mod roster;
 mod scribe;
 
 pub use explorer::Explorer;
 pub use graph::{Graph, Node, Origin, Path};
 pub(crate) use links::Links;
+pub(crate) use pages::{PAGE, Pages};
 pub(crate) use roster::Roster;
 pub(crate) use scribe::Scribe;

@@ -69,7 +69,7 @@ fn blocks(graph: &Graph, limits: Limits) -> Option<Vec<u32>> {
         return Some(blocks);
     }
     // Each round splits blocks, until one splits none.
-    for _ in 0..limits.states / graph.links.bytes() as u64 {
+    for _ in 0..limits.states / graph.links.bytes().max(4 * blocks.len()) as u64 {
         let count = signatures.len();
         signatures.truncate(0);
         blocks = (0..blocks.len() as Node).map(|node| block_of(node, &blocks, &mut signatures)).collect();

@@ -37,6 +37,7 @@ impl Needs {
             one_order: true,
             rotation: true,
             drops_rare: false,
+            timing_only: false,
             measure,
         };
         Self { reductions, changes: measure == Measure::Moves, conditions: false, accepts_extra_runs: false }
@@ -88,6 +89,7 @@ pub fn graph_of(
     progress: &dyn Progress,
 ) -> Result<Graph> {
     let (mut reductions, mut loose) = (needs.reductions, None);
+    reductions.timing_only &= reductions.measure == Measure::Steps && !needs.changes;
     // One order passes over states, in which a property that must always hold would go unjudged.
     reductions.one_order &= !(needs.conditions && protocol.facts().has_invariants());
     loop {

@@ -86,6 +86,8 @@ pub struct Reductions {
     /// Whether very rare outcomes may all lead to one [`unexplored`](Form::unexplored) state. Unlike the
     /// others, this loses runs, so it gives only lower ends.
     pub drops_rare: bool,
+    /// Whether it matters only when things happen, and not whether a visit that seems idle changes something.
+    pub timing_only: bool,
     /// The measure that branches and idle actions must keep.
     pub measure: Measure,
 }
@@ -231,6 +233,20 @@ pub trait System: Send {
     /// The classes in which an actor of `class` may be after a `step` between two `states` that it does not make.
     fn classes_after(&mut self, _states: [&[u32]; 2], step: &Move, class: u32) -> Vec<u32> {
         vec![step.after(class)]
+    }
+    /// Expands up to `most` states in a row from `state` on, if it has a quick way and each has one move.
+    /// The forms of all but the last are `passed`. The last one fills the empty `into`, or none does.
+    fn follow_chain(
+        &mut self,
+        _state: &[u32],
+        _most: usize,
+        _passed: &mut dyn FnMut(&Form),
+        _into: &mut Expansion,
+    ) {
+    }
+    /// Whether it has learnt something that makes the graph so far void. It then lists its starts anew.
+    fn revise(&mut self) -> Result<bool, Stop> {
+        Ok(false)
     }
     /// The branches that its moves name.
     fn branches(&self) -> &Branches;

@@ -186,6 +186,7 @@ fn run(
             one_order,
             rotation: true,
             drops_rare: false,
+            timing_only: false,
             measure,
         };
         let survey =

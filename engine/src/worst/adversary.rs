@@ -4,6 +4,7 @@ use super::player::{Call, Listener, Player};
 use super::segment::Segment;
 use super::wait::Wait;
 use super::wheel::{Opening, Wheel};
+use crate::explore::{Node, PAGE};
 use crate::{Progress, Result};
 
 /// The most calls that he spends on staying in spins, where each step may need one.
@@ -35,16 +36,28 @@ impl Script {
     }
 
     /// Plays to the segment's exit, which the script must reach. Returns the steps and the last wheel.
+    /// If it `skips`, the listener does not hear pages of a chain that repeat.
     pub(super) fn perform<'a>(
         &self,
         segment: &'a Segment,
         listener: &'a mut Listener<'a>,
+        skips: bool,
         progress: &dyn Progress,
     ) -> Result<(u64, Wheel)> {
         let mut player = Player::new(segment, &self.opening, listener);
         self.calls.iter().for_each(|&call| player.call(call));
         let (mut adversary, mut moves) = (Adversary::default(), 0_u64);
+        let mut last_page = None;
         while !player.is_out() {
+            if skips
+                && segment.repeats(player.node)
+                && let Some((node, then, wheel)) =
+                    last_page.replace((player.node, player.now, player.wheel()))
+                && (node + PAGE as Node, wheel) == (player.node, player.wheel())
+            {
+                player.skip(PAGE as Node, player.now - then);
+                continue;
+            }
             adversary.advance(&mut player);
             moves += 1;
             if moves.is_multiple_of(MOVES_BETWEEN_CHECKS) {
@@ -62,7 +75,7 @@ impl Script {
                 choices.extend((segment.form(node).moves.len() > 1).then_some(index));
             }
         };
-        let (steps, end) = self.perform(segment, &mut note, progress)?;
+        let (steps, end) = self.perform(segment, &mut note, true, progress)?;
         Ok(Play { script: self, steps, moves, choices, end })
     }
 }

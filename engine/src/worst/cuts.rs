@@ -67,21 +67,24 @@ fn origins(graph: &Graph, order: &Condensation) -> Entry {
 fn find_cuts(graph: &Graph, order: &Condensation) -> Vec<(Node, Entry)> {
     let origins = graph.origins.iter().map(|origin| order.place(origin.node));
     // The furthest place that anything so far leads to, and the entry there if all of it agrees on one.
-    let (mut furthest, mut entry) = (origins.filter(|&place| place != END).max().unwrap_or(0), None);
+    let (mut furthest, mut entry) =
+        (origins.filter(|&place| place != END).max().unwrap_or(0), None::<[u32; 2]>);
     let mut cuts = Vec::new();
     for place in 0..order.len() {
         if place == furthest && entry.is_some() {
             let last = cuts.last().map_or(0, |&(place, _)| place);
             let worth_it = cuts.len() < MANY_CUTS || place - last >= SHORT;
             let fits = worth_it && order.cycle(place).is_none_or(|cycle| cycle.start == place);
-            cuts.extend(entry.take().filter(|_| fits).map(|entry| (place, entry)));
+            cuts.extend(
+                entry.take().filter(|_| fits).map(|[mover, others]| (place, Entry::Cut { mover, others })),
+            );
         }
         let node = order.node(place);
-        for (step, target) in graph.moves(node) {
-            let (target, offered) = (order.place(target), entry_after(graph.form(node), step));
+        for (index, target) in graph.links.targets(node).map(|target| order.place(target)).enumerate() {
+            let offered = || entry_after(graph.form(node), &graph.form(node).moves[index]);
             if target > furthest {
-                (furthest, entry) = (target, offered);
-            } else if target == furthest && entry != offered {
+                (furthest, entry) = (target, offered());
+            } else if target == furthest && entry.is_some() && entry != offered() {
                 entry = None;
             }
         }
@@ -89,11 +92,12 @@ fn find_cuts(graph: &Graph, order: &Condensation) -> Vec<(Node, Entry)> {
     cuts
 }
 
+/// The classes of the mover and of the others, if a cut may follow `step`.
 #[inline]
-fn entry_after(form: &Form, step: &Move) -> Option<Entry> {
+fn entry_after(form: &Form, step: &Move) -> Option<[u32; 2]> {
     let (_, others) = form.bystanders(step).next()?;
     let alike = form.bystanders(step).all(|(before, after)| after == others && !form.can_move(before));
-    alike.then_some(Entry::Cut { mover: step.mover, others })
+    alike.then_some([step.mover, others])
 }
 
 /// The nodes at `places`, numbered from 0. A move to any other node leads to the exit plus `beyond` of it.
@@ -105,7 +109,7 @@ fn relink(graph: &Graph, order: &Condensation, places: Range<Node>, beyond: impl
     };
     for node in places.clone().map(|place| order.node(place)) {
         targets.clear();
-        targets.extend(graph.moves(node).map(|(_, target)| renumber(target)));
+        targets.extend(graph.links.targets(node).map(renumber));
         links.push(graph.links.form(node), &targets);
     }
     links

@@ -4,13 +4,13 @@
 use super::allowance::Allowance;
 use super::player::Span;
 use super::segment::{Entry, NEVER, Segment};
-use crate::explore::Node;
+use crate::explore::{Node, PAGE};
 use crate::limits::Spent;
 use smallvec::{SmallVec, smallvec};
 use std::collections::BTreeMap;
 
 /// Bounds on the deadlines of a group's members, latest first. No two are equal, as no two deadlines are.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 struct Profile(SmallVec<[Span; 1]>);
 
 impl Profile {
@@ -71,10 +71,19 @@ pub(super) enum Grain {
 }
 
 /// The earliest and the latest step at which a component is entered, and its groups' profiles then.
+#[derive(Clone)]
 struct Reach {
     earliest: u64,
     latest: u64,
     profiles: SmallVec<[Profile; 4]>,
+}
+
+impl Reach {
+    /// The same a page further on, if that takes `steps` at most.
+    fn shifted(mut self, steps: u64) -> Self {
+        self.profiles.iter_mut().flat_map(|profile| &mut profile.0).for_each(|span| span.first += steps);
+        Self { earliest: self.earliest + PAGE as u64, latest: self.latest + steps, ..self }
+    }
 }
 
 /// What the pass found.
@@ -118,10 +127,21 @@ pub(super) fn deadline_ceiling(
         }
     }
     let mut ceiling = Ceiling { steps: 0, exits: Vec::new() };
+    let mut last_page: Option<(Node, Reach)> = None;
     while let Some((first, reach)) = pass.reached.pop_first() {
         if first >= segment.exit() {
             ceiling.steps = ceiling.steps.max(reach.latest);
             ceiling.exits.push(first);
+            continue;
+        }
+        if segment.repeats(first)
+            && pass.reached.is_empty()
+            && let Some((node, before)) = last_page.replace((first, reach.clone()))
+            && let Some(steps) =
+                reach.latest.checked_sub(before.latest).filter(|_| node + PAGE as Node == first)
+            && before.shifted(steps).profiles == reach.profiles
+        {
+            pass.reached.insert(first + PAGE as Node, reach.shifted(steps));
             continue;
         }
         let (nodes, spans) = (segment.component(first), reach.profiles.iter().map(|one| one.0.len()).sum());

@@ -66,7 +66,7 @@ impl Chain {
         let mut scribe = scribe(reduced, self.opening())?;
         for (segment, play) in self.plays() {
             let mut listener = |call, node| write(&mut scribe, call, segment.form(node));
-            play.script.perform(segment, &mut listener, &Silent)?;
+            play.script.perform(segment, &mut listener, false, &Silent)?;
         }
         Ok(Witness { b: Some(b), ..scribe.finish(reduced.protocol.as_ref(), shows)? })
     }

@@ -51,7 +51,7 @@ pub(super) fn condense(Reduced { protocol, graph }: &Reduced) -> Condensation {
     let ends: Vec<bool> =
         graph.forms.iter().map(|form| form.finished || is_fault(protocol.facts(), form)).collect();
     let is_end = |node| ends[graph.links.form(node) as usize];
-    Condensation::new(graph.node_count(), is_end, |node| graph.moves(node).map(|(_, target)| target))
+    Condensation::new(graph.node_count(), is_end, |node| graph.links.targets(node))
 }
 
 /// A whole graph as one segment, at one b.

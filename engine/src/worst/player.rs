@@ -28,7 +28,7 @@ impl Call {
 }
 
 /// Members of one class whose deadlines are consecutive.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Span {
     pub(super) first: u64,
     pub(super) count: u64,
@@ -110,6 +110,12 @@ impl<'a> Player<'a> {
                 self.renew(1);
             }
         }
+    }
+
+    /// Goes on by `nodes` and `steps` that are known to restore the wheel, unheard.
+    pub(super) fn skip(&mut self, nodes: Node, steps: u64) {
+        self.deadlines.iter_mut().flatten().for_each(|span| span.first += steps);
+        (self.node, self.now) = (self.node + nodes, self.now + steps);
     }
 
     /// Lets the first `members` of `class` in at the next steps.

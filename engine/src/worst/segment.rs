@@ -1,7 +1,7 @@
 //! A stretch of the graph that can be measured by itself.
 
 use super::spins::{Spin, Spins};
-use crate::explore::{Graph, Links, Node};
+use crate::explore::{Graph, Links, Node, PAGE, Pages};
 use crate::interner::Interner;
 use crate::system::{Form, Move};
 use std::ops::Range;
@@ -24,8 +24,8 @@ pub(super) struct Segment {
     links: Links,
     pub(super) entry: Entry,
     pub(super) spins: Spins,
-    /// For each node, its entry in `turns`.
-    outlooks: Vec<u32>,
+    /// For each node from the last to the first, its entry in `turns`.
+    outlooks: Pages,
     turns: Interner<u8>,
     /// Empty if they would never guide a choice.
     prospects: Vec<u32>,
@@ -47,14 +47,23 @@ impl Segment {
         entry: Entry,
         cycles: impl Iterator<Item = Range<Node>>,
     ) -> Self {
-        let (outlooks, (spins, turns, prospects)) = (vec![0; links.len()], Default::default());
+        let (outlooks, spins, turns, prospects) = Default::default();
         let mut segment =
             Self { forms: graph.forms.clone(), links, entry, spins, outlooks, turns, prospects };
         segment.spins = Spins::new(&segment, cycles);
         let (mut turns, mut forks) = (Vec::new(), !segment.spins.is_empty());
         for node in (0..segment.exit()).rev() {
+            let done = segment.outlooks.len();
+            // Along a chain, the turns follow from the form and the next node's turns.
+            if segment.links.repeats(node as usize..node as usize + PAGE + 2)
+                && segment.outlooks.get(done - 1) == segment.outlooks.get(done - 1 - PAGE)
+                && segment.spins.is_empty()
+            {
+                segment.outlooks.push(segment.outlooks.get(done - PAGE));
+                continue;
+            }
             segment.foresee(node, &mut turns);
-            segment.outlooks[node as usize] = segment.turns.insert(&turns).0;
+            segment.outlooks.push(segment.turns.insert(&turns).0);
             forks |= segment.has_choice(node);
         }
         if forks {
@@ -125,7 +134,8 @@ impl Segment {
 
     pub(super) fn bytes(&self) -> usize {
         self.links.bytes()
-            + 4 * (self.outlooks.len() + self.prospects.len())
+            + self.outlooks.bytes()
+            + 4 * self.prospects.len()
             + self.turns.bytes()
             + self.spins.bytes()
     }
@@ -179,7 +189,19 @@ impl Segment {
     /// The order in which the classes at `node` can next move: 0 for now, up to [`NEVER`].
     #[inline]
     pub(super) fn turns(&self, node: Node) -> &[u8] {
-        self.turns.get(self.outlooks[node as usize])
+        self.turns.get(self.outlooks.get((self.exit() - 1 - node) as usize))
+    }
+
+    /// Whether a page of a chain begins at `node`, and is just like the ones before and after it.
+    /// Whatever comes to it in the state in which it came to the last one can skip it.
+    #[inline]
+    pub(super) fn repeats(&self, node: Node) -> bool {
+        let (node, rest) = (node as usize, self.exit().saturating_sub(node) as usize);
+        node.is_multiple_of(PAGE)
+            && node.min(rest) > 2 * PAGE
+            && self.spins.is_empty()
+            && self.links.repeats(node - PAGE..node + 2 * PAGE)
+            && self.outlooks.repeats(rest - 2 * PAGE..rest + PAGE)
     }
 
     /// Whether `other`, which may be from another graph, has the same classes and moves.

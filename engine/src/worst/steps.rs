@@ -59,7 +59,8 @@ impl Groundwork {
     /// Builds the graph, and cuts it.
     pub fn new(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Self> {
         check_kind(family)?;
-        let needs = Needs { accepts_extra_runs: true, ..Needs::of(Measure::Steps) };
+        let mut needs = Needs { accepts_extra_runs: true, ..Needs::of(Measure::Steps) };
+        needs.reductions.timing_only = true;
         let reduced = match reduce::graph(family, n, needs, limits, progress) {
             Err(Error::Limit(why)) => {
                 return Ok(Self { protocol: family.at(n)?, limits, graph: Err(why), has_hazards: false });

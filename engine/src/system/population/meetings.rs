@@ -43,6 +43,7 @@ impl<'a, P: Population> Meetings<'a, P> {
                 one_order: false,
                 rotation: false,
                 drops_rare: false,
+                timing_only: false,
                 measure,
             },
         )

@@ -5,7 +5,9 @@
 
 mod census;
 mod erased;
+mod chain;
 mod machine;
+mod merges;
 mod starts;
 mod table;
 

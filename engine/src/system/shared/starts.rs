@@ -85,6 +85,11 @@ impl Starts {
         Ok(if self.group.is_some() { ways } else { ways * groups })
     }
 
+    /// Goes back to before the first start.
+    pub(super) fn rewind(&mut self) {
+        *self = Self { group: self.group, ..Self::default() };
+    }
+
     pub(super) fn select(&mut self, group: u64) {
         (self.group, self.has_begun, self.has_ended, self.tape) =
             (Some(group), false, false, Tape::default());

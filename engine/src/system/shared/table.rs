@@ -81,6 +81,11 @@ impl<'a, P: Protocol> Table<'a, P> {
         }
     }
 
+    #[inline]
+    pub(super) fn results(&self, leaves: Range<u32>) -> &[Leaf] {
+        &self.leaves[leaves.start as usize..leaves.end as usize]
+    }
+
     /// What a wipe makes of a local state.
     pub(crate) fn wipe(&mut self, local: u32) -> Result<u32, Stop> {
         if let Some(&wiped) = self.wiped.get(&local) {
