@@ -4,6 +4,7 @@ use super::allowance::Allowance;
 use super::bounds::{Bounds, Known};
 use super::cuts::Cuts;
 use super::evidence::Chain;
+use super::phases::Gap;
 use super::wheel::Wheel;
 use crate::{Progress, Result};
 use rayon::prelude::*;
@@ -16,6 +17,7 @@ const SEARCH_SHARE: u64 = 3;
 pub(super) struct Bracket {
     pub(super) run: Chain,
     pub(super) upper: Option<u64>,
+    pub(super) gaps: Vec<Gap>,
     /// Whether the ends differ only because the segments' longest runs cannot follow one another.
     pub(super) ill_fitting: bool,
 }
@@ -62,7 +64,13 @@ pub(super) fn narrow(
         order: ends.run.iter().map(|link| used.partition_point(|other| other < link)).collect(),
     };
     let ill_fitting = Some(ends.lower) != ends.upper && all.iter().all(Bounds::is_solved);
-    Ok(Bracket { run, upper: ends.upper, ill_fitting })
+    let mut done = 0;
+    let gap = |&(index, stage): &(usize, usize)| {
+        let (steps, upper) = (all[index].stages[stage].best.steps, all[index].stages[0].upper?);
+        done += steps;
+        (upper > steps).then(|| (done + 1 - steps..=done, upper - steps))
+    };
+    Ok(Bracket { gaps: ends.run.iter().filter_map(gap).collect(), run, upper: ends.upper, ill_fitting })
 }
 
 struct Ends {

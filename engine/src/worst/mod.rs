@@ -19,6 +19,7 @@ mod memo;
 mod most;
 mod order_ceiling;
 mod paths;
+mod phases;
 mod player;
 mod product;
 mod rows;
@@ -32,6 +33,7 @@ mod wheel;
 mod word;
 
 pub use most::{most, moves};
+pub use phases::Phase;
 pub use steps::{Comparison, Groundwork, steps};
 
 use crate::Result;
@@ -44,12 +46,13 @@ pub struct Finding {
     pub worst: Worst,
     /// Why the graph could not be built, if so. The figure is then only a crude lower end.
     pub limit: Option<String>,
+    gaps: Vec<phases::Gap>,
     witness: Box<dyn Fn() -> Result<Witness> + Send + Sync>,
 }
 
 impl Finding {
     fn new(worst: Worst, witness: impl Fn() -> Result<Witness> + Send + Sync + 'static) -> Self {
-        Self { worst, limit: None, witness: Box::new(witness) }
+        Self { worst, limit: None, gaps: Vec::new(), witness: Box::new(witness) }
     }
 
     /// The run behind the lower end, or the cycle that makes the figure unbounded. It is written out

@@ -145,14 +145,14 @@ impl Groundwork {
                 Survey::Open(None) => return trials.alone(None, None),
             }
         }
-        let Bracket { mut run, mut upper, ill_fitting } = narrow(cuts, (graph.n, b), known, allowance)?;
+        let Bracket { mut run, mut upper, gaps, ill_fitting } = narrow(cuts, (graph.n, b), known, allowance)?;
         if ill_fitting && (graph.node_count() as u64) < allowance.left().min(allowance.budget.bytes) / 64 {
             let whole = Cuts::none(graph, &condense(reduced));
             let again = narrow(&whole, (graph.n, b), &mut Vec::new(), allowance)?;
             upper = upper.into_iter().chain(again.upper).min();
             run = if again.run.steps() > run.steps() { again.run } else { run };
         }
-        run.into_finding(reduced, b, upper, progress)
+        Ok(Finding { gaps, ..run.into_finding(reduced, b, upper, progress)? })
     }
 }
 

@@ -3,12 +3,13 @@
 use super::point::{Point, Subject};
 use super::{Context, DEFAULT_EFFORT, Status};
 use crate::analysis::expect::Question;
-use crate::analysis::worst::{self, Finding};
+use crate::analysis::worst::{self, Finding, Phase};
 use crate::figures::Worst;
 use crate::rows::{Set, Table};
 use crate::schedule::Scheduler;
+use crate::system::Measure;
 use crate::witness::{WitnessFile, replay_watched};
-use crate::{Error, Family, Result, output, row};
+use crate::{Error, Family, Result, output, row, usage};
 use std::path::{Path, PathBuf};
 
 /// Find the longest run, exactly or within a bracket
@@ -17,6 +18,7 @@ use std::path::{Path, PathBuf};
 Examples:
   conclave worst two-switch -n 115 -b 230
   conclave worst two-switch -n 12 -b 12 --witness run.witness
+  conclave worst two-switch -n 20 -b 21 --phases
   conclave worst fast -n 8 --moves
   conclave worst commission -n 100
 
@@ -27,6 +29,9 @@ pub(super) struct Args {
     /// Save the run behind `lower`, or behind a fault, for `replay`
     #[arg(long, value_name = "FILE")]
     witness: Option<PathBuf>,
+    /// Say where the steps of that run go, and where the gap of a bracket lies
+    #[arg(long)]
+    phases: bool,
     /// Millions of states to search before settling for a bracket
     #[arg(long, value_name = "MILLIONS", default_value_t = DEFAULT_EFFORT)]
     effort: u64,
@@ -36,10 +41,17 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let subject = args.point.resolve(Some(Scheduler::Worst), context)?;
     let (Question { b, measure, .. }, path) = (subject.question, args.witness.as_deref());
     path.map(|path| output::guard(path, output::WITNESS)).transpose()?;
+    if args.phases && (b.is_none() || measure != Measure::Steps) {
+        return Err(usage!("--phases divides the steps of a b-bounded run. Give -b, and no other measure."));
+    }
     let limits = context.limits_with(args.effort);
     let finding = worst::most(&subject.family, subject.facts.n, b, measure, limits, context.progress());
     let finding = finding.map_err(|error| context.keep_evidence(error, path))?;
-    print(context, &subject, finding.worst)?;
+    let mut phases = Vec::new();
+    if args.phases && finding.worst != Worst::Unbounded {
+        phases = finding.phases(subject.family.at(subject.facts.n)?.as_ref(), context.progress())?;
+    }
+    print(context, &subject, finding.worst, &phases)?;
     if let Some(path) = path {
         save(&finding, &subject.family, path, context)
             .map_err(|error| context.keep_evidence(error, Some(path)))?;
@@ -76,9 +88,10 @@ fn save(finding: &Finding, family: &Family, path: &Path, context: &Context) -> R
     Err(Error::Misbehaved { what: faults.join(", "), witness: Some(Box::new(witness)) })
 }
 
-fn print(context: &Context, subject: &Subject, worst: Worst) -> Result<()> {
+/// One row, or the same with more fields for each of the `phases`.
+fn print(context: &Context, subject: &Subject, worst: Worst, phases: &[Phase]) -> Result<()> {
     let (name, unit) = (subject.facts.name, subject.unit());
-    context.print(&Table::of([row![
+    let point = row![
         "protocol" => name,
         "n" => subject.facts.n,
         "b" => subject.question.b,
@@ -88,7 +101,19 @@ fn print(context: &Context, subject: &Subject, worst: Worst) -> Result<()> {
         "exact" => worst.is_exact(),
         "unit" => unit,
         "set" => Set::of(&subject.family.setting),
-    ]]))?;
+    ];
+    let of_phase = |phase: &Phase| {
+        let more = row![
+            "phase" => phase.name,
+            "steps" => phase.steps,
+            "gap" => phase.gap,
+            "gap_from" => phase.gap_steps.as_ref().map(|steps| *steps.start()),
+            "gap_to" => phase.gap_steps.as_ref().map(|steps| *steps.end()),
+        ];
+        [point.clone(), more].concat()
+    };
+    let rows = if phases.is_empty() { vec![point.clone()] } else { phases.iter().map(of_phase).collect() };
+    context.print(&Table::of(rows))?;
     if worst == Worst::Unbounded {
         context.note(&format!("`{name}` has no finite worst case: a run can take any number of {unit}."));
     }

@@ -18,5 +18,4 @@ mod typed;
 mod user_files;
 mod verify;
 mod witness;
-#[cfg(false)] // Until it is ported.
 mod worst;

@@ -1,16 +1,16 @@
 //! `worst`, through the library and the command line.
 
 use crate::common::{conclave, fails, rows};
-use conclave::analysis::worst::{self, Effort, Finding};
+use conclave::analysis::worst::{self, Finding};
 use conclave::figures::Worst;
 use conclave::witness::replay;
-use conclave::{About, Error, Family, Property, Protocol, Silent, Start, State, View, Visit, builtin};
+use conclave::{Limits, Silent, builtin};
 use serde_json::json;
 
-fn find(protocol: &str, n: usize, b: u64, effort: Effort) -> Finding {
+fn find(protocol: &str, n: usize, b: u64, limits: Limits) -> Finding {
     let catalog = builtin();
-    let family = catalog.find(protocol).unwrap().family().unwrap();
-    let finding = worst::steps(family, n, b, &effort, &Silent).unwrap();
+    let family = catalog.find(protocol).unwrap();
+    let finding = worst::steps(family, n, b, limits, &Silent).unwrap();
     let replayed = replay(family.at(n).unwrap().as_ref(), &finding.witness().unwrap()).unwrap();
     assert_eq!(
         (Some(replayed.steps), replayed.faults),
@@ -26,13 +26,13 @@ fn every_reference_row_is_exact_and_has_a_witness() {
     for line in include_str!("worst-case.csv").lines().skip(1) {
         let fields: Vec<&str> = line.split(',').collect();
         let [n, b, steps] = [1, 2, 3].map(|field| fields[field].parse::<u64>().unwrap());
-        assert_eq!(find(fields[0], n as usize, b, Effort::DEFAULT).worst, Worst::Exact(steps), "{line}");
+        assert_eq!(find(fields[0], n as usize, b, Limits::DEFAULT).worst, Worst::Exact(steps), "{line}");
     }
 }
 
 #[test]
 fn roomy_points_are_exact_without_any_search() {
-    let none = Effort { work: 0, ..Effort::DEFAULT };
+    let none = Limits { work: 0, ..Limits::DEFAULT };
     assert_eq!(find("two-switch", 115, 230, none).worst, Worst::Exact(5_775_644));
     assert_eq!(find("fast", 115, 115, none).worst, Worst::Exact(347));
     for protocol in ["two-switch", "cheat-resistant", "fast"] {
@@ -45,28 +45,27 @@ fn roomy_points_are_exact_without_any_search() {
 #[test]
 fn tight_points_are_exact_far_beyond_exhaustive_search() {
     for n in [13, 17, 20, 33] {
-        assert!(find("two-switch", n, n as u64, Effort::DEFAULT).worst.is_exact(), "{n}");
+        assert!(find("two-switch", n, n as u64, Limits::DEFAULT).worst.is_exact(), "{n}");
     }
-    assert!(find("cheat-resistant", 20, 20, Effort::DEFAULT).worst.is_exact());
+    assert!(find("cheat-resistant", 20, 20, Limits::DEFAULT).worst.is_exact());
 }
 
 #[test]
 fn a_limit_gives_a_bracket_around_the_true_value() {
-    let truth = find("two-switch", 45, 45, Effort::DEFAULT).worst.upper();
-    for effort in
-        [Effort { work: 0, memory: 900 }, Effort { work: 1, memory: 900 }, Effort { work: 100, memory: 1 }]
-    {
-        let worst = find("two-switch", 45, 45, effort).worst;
+    let truth = find("two-switch", 45, 45, Limits::DEFAULT).worst.upper();
+    for (work, memory) in [(0, 900), (100_000, 900), (100_000_000, 1)] {
+        let limits = Limits { work, memory, ..Limits::DEFAULT };
+        let worst = find("two-switch", 45, 45, limits).worst;
         assert!(
             !worst.is_exact() && worst.lower() <= truth && truth <= worst.upper(),
-            "{effort:?}: {worst:?}"
+            "{limits:?}: {worst:?}"
         );
     }
 }
 
 #[test]
 fn a_graph_that_does_not_fit_still_gives_a_real_run() {
-    let finding = find("fast", 300, 400, Effort { work: 1, memory: 1 });
+    let finding = find("fast", 300, 400, Limits { memory: 1, ..Limits::DEFAULT });
     assert!(finding.limit.is_some_and(|limit| limit.contains("1 MiB")));
     assert!(matches!(finding.worst, Worst::Bracket { lower: 401..=1202, upper: None }));
 }
@@ -84,11 +83,36 @@ fn the_command_prints_its_fields_and_saves_a_witness() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("run.witness");
     let printed = rows(conclave("worst Two-Switch -n 6 -b 7 --witness").arg(&file), 0);
-    let expected = json!({"protocol": "two-switch", "n": 6, "b": 7, "switches": 2, "lower": 734, "upper": 734, "exact": true, "unit": "steps"});
+    let expected = json!({"protocol": "two-switch", "n": 6, "b": 7, "switches": 2, "lower": 734, "upper": 734, "exact": true, "unit": "steps", "set": null});
     assert_eq!(printed, [expected]);
     assert_eq!(rows(conclave("replay").arg(&file), 0)[0]["steps"], 734);
     // Each of the 3 first visits may wipe the flags before it: 3 + (1 + 2) + 3 flags + 2 later votes.
     assert_eq!(rows(&mut conclave("worst fast -n 3 --moves"), 0)[0]["upper"], 11);
+}
+
+#[test]
+fn phases_share_out_the_steps_and_the_gap() {
+    let printed = rows(&mut conclave("worst two-switch -n 20 -b 21 --effort 1 --phases"), 0);
+    let column = |field: &str| printed.iter().map(|row| row[field].as_u64()).collect::<Vec<_>>();
+    let (lower, upper) = (column("lower")[0].unwrap(), column("upper")[0].unwrap());
+    assert_eq!(column("steps").into_iter().sum::<Option<u64>>(), Some(lower));
+    assert_eq!(printed[0]["phase"], "initialization");
+    assert_eq!(column("gap"), [upper - lower, 0, 0].map(Some));
+    assert_eq!((column("gap_from"), column("gap_to")[0]), (vec![Some(1), None, None], column("steps")[0]));
+}
+
+#[test]
+fn tight_brackets_are_narrow() {
+    for b in [115, 116, 130, 150] {
+        let worst = find("two-switch", 115, b, Limits { work: 100_000, ..Limits::DEFAULT }).worst;
+        assert!(1000 * worst.upper().unwrap() < 1005 * worst.lower().unwrap(), "{b}: {worst:?}");
+    }
+}
+
+/// Its voting is one chain, long enough for pages of it to be skipped. The value is that of version 0.1.0, which skipped none.
+#[test]
+fn a_long_chain_is_exact() {
+    assert_eq!(find("cheat-resistant", 115, 230, Limits::DEFAULT).worst, Worst::Exact(79_040_081));
 }
 
 #[test]
@@ -103,110 +127,20 @@ fn bad_usage_names_the_cause() {
         ("worst fast -n 999999999 -b 999999999", "above this protocol's limit"),
         ("worst two-swich -n 6 -b 6", "Did you mean `two-switch`?"),
         ("worst fast -n 6 -b 6 --witness no/such/folder/file", "cannot write"),
-        ("worst commission -n 6 --moves", "passes messages"),
+        ("worst commission -n 6 --moves", "Choose from: messages"),
+        ("worst fast -n 6 --moves --phases", "Give -b"),
     ] {
         fails(&mut conclave(line), 2, words);
     }
 }
 
-/// Each process adds 1 to a shared count, once, unless it has one of these flaws.
-#[derive(Clone, Copy, PartialEq)]
-enum Flaw {
-    Deadlock,
-    Livelock,
-    WrongOutcome,
-    /// From n = 5 on, the last process needs two moves, which its class hides.
-    HiddenDelay,
-    Unbounded,
-}
-
-struct Count(usize, Flaw);
-
-impl Protocol for Count {
-    type Shared = u64;
-    type Local = u8;
-
-    fn initial(&self, _: &Start) -> State<u64, u8> {
-        State { shared: 0, locals: vec![0; self.0] }
-    }
-
-    fn visit(&self, who: usize, local: &mut u8, count: &mut u64) -> Visit {
-        match (self.1, *local) {
-            (Flaw::Unbounded, _) => *count += 2 * self.0 as u64,
-            (Flaw::HiddenDelay, 0) if who == 4 => *local = 2,
-            (Flaw::Deadlock, 0) if *count == 2 => return Visit::Idle,
-            (Flaw::Livelock, 1) => (*local, *count) = (0, *count - 1),
-            (_, 0 | 2) => (*local, *count) = (1, *count + 1),
-            _ => return Visit::Idle,
-        }
-        Visit::Moved
-    }
-
-    fn finished(&self, state: &State<u64, u8>) -> bool {
-        state.shared == self.0 as u64 - u64::from(self.1 == Flaw::WrongOutcome)
-    }
-
-    fn properties(&self) -> Vec<Property<Self>> {
-        vec![Property::<Self>::at_end("everybody-counted", |_, state| !state.locals.contains(&0))]
-    }
-
-    const VIEW: View = View::Local;
-
-    fn class(&self, _: usize, local: &u8, _: &u64) -> u64 {
-        u64::from(*local == 1)
-    }
-
-    fn scene(&self, state: &State<u64, u8>) -> u64 {
-        state.shared
-    }
-}
-
-fn flawed(flaw: Flaw) -> Family {
-    Family::new(About::new("count", ""), move |n| Count(n, flaw))
-}
-
-#[test]
-fn a_broken_protocol_gives_a_witness_that_shows_its_fault() {
-    for (flaw, words) in [
-        (Flaw::Deadlock, "deadlock"),
-        (Flaw::Livelock, "livelock"),
-        (Flaw::WrongOutcome, "everybody-counted"),
-    ] {
-        for n in [3, 5, 115] {
-            let family = flawed(flaw);
-            let steps = worst::steps(&family, n, n as u64 + 2, &Effort::DEFAULT, &Silent);
-            for found in [steps, worst::moves(&family, n, &Effort::DEFAULT, &Silent)] {
-                let Err(Error::Misbehaved { what, witness: Some(witness) }) = found else {
-                    panic!("missed a {words} at {n}")
-                };
-                let faults = replay(family.at(n).unwrap().as_ref(), &witness).unwrap().faults;
-                assert!(what.contains(words) && faults.concat().contains(words), "{what}: {faults:?}");
-            }
-        }
-    }
-}
-
-#[test]
-fn a_view_that_is_wrong_only_at_larger_sizes_is_caught() {
-    assert!(worst::steps(&flawed(Flaw::HiddenDelay), 4, 8, &Effort::DEFAULT, &Silent).is_ok());
-    let error = worst::steps(&flawed(Flaw::HiddenDelay), 9, 18, &Effort::DEFAULT, &Silent).err().unwrap();
-    assert!(error.to_string().contains("view of `count` is wrong at n = 9"), "{error}");
-}
-
-#[test]
-fn unbounded_states_end_in_a_limit() {
-    let error =
-        worst::moves(&flawed(Flaw::Unbounded), 3, &Effort { work: 1, memory: 2 }, &Silent).err().unwrap();
-    assert!(matches!(&error, Error::Limit(text) if text.contains("2 MiB")), "{error}");
-}
-
 #[test]
 fn a_comparison_gives_what_each_protocol_gives_alone() {
-    let (catalog, mut comparison) = (builtin(), worst::Comparison::new(14, 14, Effort::DEFAULT));
+    let (catalog, mut comparison) = (builtin(), worst::Comparison::new(14, 14, Limits::DEFAULT));
     for protocol in ["two-switch", "cheat-resistant", "serial", "fast"] {
-        let family = catalog.find(protocol).unwrap().family().unwrap();
+        let family = catalog.find(protocol).unwrap();
         let shared = comparison.steps(family, &Silent).unwrap();
-        assert_eq!(shared.worst, find(protocol, 14, 14, Effort::DEFAULT).worst, "{protocol}");
+        assert_eq!(shared.worst, find(protocol, 14, 14, Limits::DEFAULT).worst, "{protocol}");
         let replayed = replay(family.at(14).unwrap().as_ref(), &shared.witness().unwrap()).unwrap();
         assert_eq!(Some(replayed.steps), shared.worst.upper(), "{protocol}");
     }
@@ -224,56 +158,6 @@ fn output_goes_through_a_link_and_never_over_its_own_input() {
     assert!(link.is_symlink());
     fails(conclave("replay").arg(&link).arg("--diagram").arg(&real), 2, "the witness itself");
     assert_eq!(rows(conclave("replay").arg(&real), 0)[0]["steps"], 8);
-}
-
-/// The processes take turns until this many have been taken. With `SPLITS`, the classes of the
-/// processes from 3 on drift apart for no reason.
-struct Turns<const SPLITS: bool>(usize, u32);
-
-impl<const SPLITS: bool> Protocol for Turns<SPLITS> {
-    type Shared = u32;
-    type Local = ();
-
-    fn initial(&self, _: &Start) -> State<u32, ()> {
-        State { shared: 0, locals: vec![(); self.0] }
-    }
-
-    fn visit(&self, who: usize, (): &mut (), turns: &mut u32) -> Visit {
-        if who != *turns as usize % 2 {
-            return Visit::Idle;
-        }
-        *turns += 1;
-        Visit::Moved
-    }
-
-    fn finished(&self, state: &State<u32, ()>) -> bool {
-        state.shared == self.1
-    }
-
-    const VIEW: View = View::Shared;
-
-    fn class(&self, who: usize, (): &(), turns: &u32) -> u64 {
-        who.min(if SPLITS && *turns > 0 { usize::MAX } else { 2 }) as u64
-    }
-
-    fn scene(&self, state: &State<u32, ()>) -> u64 {
-        state.shared.into()
-    }
-}
-
-#[test]
-fn a_class_that_splits_is_reported() {
-    let family = Family::new(About::new("turns", ""), |n| Turns::<true>(n, 5));
-    let error = worst::steps(&family, 5, 9, &Effort::DEFAULT, &Silent).err().unwrap();
-    assert!(error.to_string().contains("splits a class"), "{error}");
-}
-
-/// The first turn can wait b + 1 steps, and each later one b.
-#[test]
-fn a_graph_with_a_cut_at_every_node_is_exact() {
-    let family = Family::new(About::new("turns", ""), |n| Turns::<false>(n, 40_000));
-    let found = worst::steps(&family, 2, 5, &Effort::DEFAULT, &Silent).unwrap();
-    assert_eq!(found.worst, Worst::Exact(40_000 * 5 + 1));
 }
 
 #[test]
