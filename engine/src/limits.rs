@@ -78,12 +78,4 @@ impl Budget {
     pub(crate) fn share(&self, work: u64, held: usize, parts: usize) -> Self {
         Self::new(work.min(self.left()) / parts as u64, self.bytes.saturating_sub(held as u64) / parts as u64)
     }
-
-    /// Runs `job` on at most `work` of what is left, and the memory not `held`.
-    pub(crate) fn lend<T>(&mut self, work: u64, held: usize, job: impl FnOnce(&mut Self) -> T) -> T {
-        let mut part = self.share(work, held, 1);
-        let result = job(&mut part);
-        self.used += part.used;
-        result
-    }
 }

@@ -61,8 +61,9 @@ impl Form {
 
     /// The memory that it takes.
     pub(crate) fn bytes(&self) -> usize {
-        let table = |step: &Move| {
-            if let Renumbering::Table(table) = &step.renumbering { 16 + 4 * table.len() } else { 0 }
+        let table = |step: &Move| match &step.renumbering {
+            Renumbering::Table(table) if table.spilled() => 16 + 4 * table.len().next_power_of_two(),
+            _ => 0,
         };
         let counts = if self.counts.len() > 4 { 16 + 4 * self.counts.len().next_power_of_two() } else { 0 };
         let moves = if self.moves.len() > 1 {
@@ -135,7 +136,7 @@ pub enum Renumbering {
         inserted: u32,
     },
     /// The new number of each class.
-    Table(Box<[u32]>),
+    Table(SmallVec<[u32; 4]>),
 }
 
 impl Renumbering {

@@ -34,9 +34,12 @@ pub(super) struct Allowance<'a> {
 }
 
 impl<'a> Allowance<'a> {
-    /// The work of `limits`, and the memory that is not `held`.
+    /// The work of `limits`, and the memory that is not `held`. A third of that is kept back for what
+    /// growing tables leave behind.
     pub(super) fn new(limits: Limits, held: usize, pulse: &'a Pulse<'a>) -> Self {
-        Self { budget: limits.budget(held), pulse }
+        let mut budget = limits.budget(held);
+        budget.bytes -= budget.bytes / 3;
+        Self { budget, pulse }
     }
 
     pub(super) fn left(&self) -> u64 {

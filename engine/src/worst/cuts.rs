@@ -8,6 +8,7 @@ use super::condensation::{Condensation, END};
 use super::segment::{Entry, Segment};
 use crate::explore::{Graph, Links, Node};
 use crate::system::{Form, Move};
+use crate::{Progress, Result};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use std::sync::Arc;
@@ -25,11 +26,12 @@ pub(super) struct Cuts {
 
 impl Cuts {
     /// Cuts wherever possible.
-    pub(super) fn new(graph: &Graph, order: &Condensation) -> Self {
+    pub(super) fn new(graph: &Graph, order: &Condensation, progress: &dyn Progress) -> Result<Self> {
         let (mut known, mut segments, mut sequence) = (FxHashMap::default(), Vec::new(), Vec::new());
         let (mut entry, mut first) = (origins(graph, order), 0);
-        let ends = find_cuts(graph, order).into_iter().map(|(place, entry)| (place, Some(entry)));
+        let ends = find_cuts(graph, order, progress)?.into_iter().map(|(place, entry)| (place, Some(entry)));
         for (end, next) in ends.chain([(order.len(), None)]) {
+            progress.proceed()?;
             let links = relink(graph, order, first..end, |_| 0);
             sequence.push(*known.entry((entry.clone(), links)).or_insert_with(|| {
                 segments.push(first..end);
@@ -44,7 +46,7 @@ impl Cuts {
             let cycles = inside.map(|cycle| cycle.start - places.start..cycle.end - places.start);
             Segment::new(graph, links, entry, cycles)
         };
-        Self { segments: known.into_iter().zip(segments).map(segment).collect(), sequence }
+        Ok(Self { segments: known.into_iter().zip(segments).map(segment).collect(), sequence })
     }
 
     /// The graph as one segment, in which a move to the graph's end node i leads to the exit plus i.
@@ -64,13 +66,16 @@ fn origins(graph: &Graph, order: &Condensation) -> Entry {
     Entry::Origins(placed.filter(|&(_, place)| place != END).collect())
 }
 
-fn find_cuts(graph: &Graph, order: &Condensation) -> Vec<(Node, Entry)> {
+fn find_cuts(graph: &Graph, order: &Condensation, progress: &dyn Progress) -> Result<Vec<(Node, Entry)>> {
     let origins = graph.origins.iter().map(|origin| order.place(origin.node));
     // The furthest place that anything so far leads to, and the entry there if all of it agrees on one.
     let (mut furthest, mut entry) =
         (origins.filter(|&place| place != END).max().unwrap_or(0), None::<[u32; 2]>);
     let mut cuts = Vec::new();
     for place in 0..order.len() {
+        if place.is_multiple_of(1 << 16) {
+            progress.proceed()?;
+        }
         if place == furthest && entry.is_some() {
             let last = cuts.last().map_or(0, |&(place, _)| place);
             let worth_it = cuts.len() < MANY_CUTS || place - last >= SHORT;
@@ -89,7 +94,7 @@ fn find_cuts(graph: &Graph, order: &Condensation) -> Vec<(Node, Entry)> {
             }
         }
     }
-    cuts
+    Ok(cuts)
 }
 
 /// The classes of the mover and of the others, if a cut may follow `step`.

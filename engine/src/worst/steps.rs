@@ -68,9 +68,8 @@ impl Groundwork {
             reduced => reduced?,
         };
         let (Reduced { protocol, graph }, order) = (&reduced, condense(&reduced));
-        progress.proceed()?;
         let has_faults = graph.forms.iter().any(|form| is_fault(protocol.facts(), form));
-        let cuts = (!has_faults).then(|| Cuts::new(graph, &order));
+        let cuts = (!has_faults).then(|| Cuts::new(graph, &order, progress)).transpose()?;
         let cuts = cuts.filter(|cuts| !cuts.segments.iter().any(|segment| segment.spins.any_is_fair()));
         let (has_hazards, protocol) = (cuts.is_none(), protocol.clone());
         let cuts = cuts.unwrap_or_else(|| Cuts::none(graph, &order));

@@ -11,6 +11,7 @@ use crate::system::{
 use conclave_model::host::{self, Halt};
 use conclave_model::{Census, Protocol, When};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 const NO_CLASS: u32 = u32::MAX;
 /// Merging is given up if this many passes do not settle it.
@@ -164,7 +165,7 @@ impl<'a, P: Protocol> CensusSystem<'a, P> {
         leaf: Leaf,
         into: &mut Expansion,
     ) -> Result<(), Stop> {
-        let mut others = Vec::with_capacity(groups.len() + 1);
+        let mut others = SmallVec::<[_; 8]>::new();
         for (old, &[local, count]) in groups.iter().enumerate() {
             let count = count - u32::from(old == class);
             others.push([if count > 0 { self.wipe(local)? } else { local }, count]);
@@ -174,7 +175,7 @@ impl<'a, P: Protocol> CensusSystem<'a, P> {
             let changing = Branch { changes: true, ..self.table.branches.list()[branch as usize].clone() };
             branch = self.table.branches.number(changing);
         }
-        let mut after: Vec<_> =
+        let mut after: SmallVec<[_; 8]> =
             others.iter().copied().chain([[leaf.local, 1]]).filter(|group| group[1] > 0).collect();
         after.sort_unstable();
         after.dedup_by(|later, first| {

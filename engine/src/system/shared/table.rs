@@ -26,6 +26,44 @@ struct Visited<L, S> {
     touches_payloads: bool,
 }
 
+/// The places in [`Table::leaves`] of each visit's results.
+#[derive(Default)]
+struct Visits {
+    /// By shared state, the first few local states with their places. Neighbours in a search have
+    /// neighbouring numbers, so this misses the cache far less often than a hash table.
+    near: Vec<[[u32; 3]; 3]>,
+    far: FxHashMap<(u32, u32), Range<u32>>,
+}
+
+impl Visits {
+    const VACANT: u32 = u32::MAX;
+
+    #[inline]
+    fn get(&self, local: u32, shared: u32) -> Option<Range<u32>> {
+        match self
+            .near
+            .get(shared as usize)?
+            .iter()
+            .find(|entry| entry[0] == local || entry[0] == Self::VACANT)
+        {
+            Some(&[known, start, end]) => (known == local).then_some(start..end),
+            None => self.far.get(&(local, shared)).cloned(),
+        }
+    }
+
+    fn insert(&mut self, local: u32, shared: u32, leaves: Range<u32>) {
+        self.near.resize(self.near.len().max(shared as usize + 1), [[Self::VACANT; 3]; 3]);
+        match self.near[shared as usize].iter_mut().find(|entry| entry[0] == Self::VACANT) {
+            Some(entry) => *entry = [local, leaves.start, leaves.end],
+            None => _ = self.far.insert((local, shared), leaves),
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.near[..]) + table_bytes(self.far.len(), self.far.capacity(), 16)
+    }
+}
+
 pub(crate) struct Table<'a, P: Protocol> {
     pub(crate) instance: &'a SharedMemory<P>,
     pub(crate) reductions: Reductions,
@@ -38,7 +76,7 @@ pub(crate) struct Table<'a, P: Protocol> {
     /// The picks of the visit being worked out, which stay if it fails.
     pub(crate) tape: Tape,
     pub(crate) leaves: Vec<Leaf>,
-    visits: FxHashMap<(u32, u32), Range<u32>>,
+    visits: Visits,
     wiped: FxHashMap<u32, u32>,
     counts: Vec<u64>,
     found: Vec<(Leaf, Branch)>,
@@ -73,8 +111,8 @@ impl<'a, P: Protocol> Table<'a, P> {
     /// The indexes in `leaves` of a visit's results. There are none if it is idle however its coins fall.
     #[inline]
     pub(crate) fn visit(&mut self, local: u32, shared: u32) -> Result<Range<u32>, Stop> {
-        match self.visits.get(&(local, shared)) {
-            Some(leaves) => Ok(leaves.clone()),
+        match self.visits.get(local, shared) {
+            Some(leaves) => Ok(leaves),
             None => self
                 .tabulate(local, shared)
                 .map_err(|halt| self.instance.facts.stop(self.instance.facts.kind.action(), halt)),
@@ -102,14 +140,14 @@ impl<'a, P: Protocol> Table<'a, P> {
     }
 
     pub(crate) fn bytes(&self) -> usize {
-        let visits =
-            table_bytes(self.visits.len(), self.visits.capacity(), 16) + size_of_val(&self.leaves[..]);
+        let visits = self.visits.bytes() + size_of_val(&self.leaves[..]);
         self.locals.bytes() + self.shareds.bytes() + self.branches.bytes() + visits + 32 * self.wiped.len()
     }
 
     /// Forgets every result, but no value.
     pub(crate) fn clear(&mut self) {
-        self.visits.clear();
+        self.visits.near.clear();
+        self.visits.far.clear();
         self.leaves.clear();
         self.wiped.clear();
     }
@@ -129,7 +167,7 @@ impl<'a, P: Protocol> Table<'a, P> {
         let number = |(leaf, branch)| Leaf { branch: self.branches.number(branch), ..leaf };
         self.leaves.extend(self.found.drain(..).map(number));
         let leaves = first..self.leaves.len() as u32;
-        self.visits.insert((local, shared), leaves.clone());
+        self.visits.insert(local, shared, leaves.clone());
         Ok(leaves)
     }
 
