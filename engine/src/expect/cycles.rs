@@ -33,6 +33,7 @@ struct System {
 impl Solver<'_> {
     pub(super) fn solve_cycles(&mut self, component: &Component) -> Result<(), Halt> {
         let (members, goal) = (component.members, self.process.goal);
+        self.progress.proceed()?;
         if members.len() > 1 << 12 {
             self.progress.status(&format!("solving {} states that lie on cycles", members.len()));
         }

@@ -1,7 +1,7 @@
 //! The values under one policy: the linear equations x = c + Q·x.
 
 use super::equations::Equations;
-use super::{elimination, iteration};
+use super::{elimination, iteration::Iteration};
 use crate::components::{Component, Components, Digraph};
 use crate::{Error, Progress, Result};
 
@@ -127,21 +127,25 @@ impl Digraph for Chain<'_> {
 /// and iteration crawls where they are far apart. So they take turns, with more work each time.
 fn solve(rows: &[Row], constants: &[f64], effort: &Effort) -> Result<Values> {
     let entries: u64 = rows.iter().map(|row| row.inside.len() as u64).sum();
-    let is_sparse = entries <= 4 * rows.len() as u64;
-    let first = if is_sparse { LITTLE_WORK + 16 * entries } else { LITTLE_WORK };
-    let turns = [(first, FIRST_SWEEPS), (effort.work / 30, effort.work / (3 * entries)), (effort.work, 0)];
-    let leaves = rows.iter().any(|row| row.exit > 0.0);
-    for (work, sweeps) in turns.into_iter().filter(|_| leaves) {
+    let (mut iteration, mut sweeps, most_sweeps) =
+        (Iteration::default(), FIRST_SWEEPS, effort.work / (3 * entries));
+    // A chain that is mostly paths fills up slowly, and has its states far apart.
+    let mut work = LITTLE_WORK + if entries <= 2 * rows.len() as u64 { FIRST_SWEEPS * entries } else { 0 };
+    while rows.iter().any(|row| row.exit > 0.0) {
         if work > entries
             && let Some(values) = elimination::solve(rows, constants, work, effort)?
         {
             return Ok(values);
-        }
-        if !effort.eliminates
-            && let Some(values) = iteration::solve(rows, constants, sweeps, effort)?
+        } else if work >= effort.work {
+            break;
+        } else if !effort.eliminates
+            && let Some(values) = iteration.solve(rows, constants, sweeps.min(most_sweeps), effort)?
         {
             return Ok(Values { values, roundings: u64::MAX });
         }
+        let is_last = effort.eliminates || sweeps >= most_sweeps;
+        (work, sweeps) =
+            (if is_last { effort.work } else { (2 * work).max(sweeps * entries / 8) }, 4 * sweeps);
     }
     Err(too_hard(rows.len()))
 }
@@ -166,7 +170,7 @@ mod tests {
             }
             let constants: Vec<f64> = (0..size).map(|_| random.random_range(0.0..9.0)).collect();
             let direct = elimination::solve(&rows, &constants, effort.work, &effort).unwrap().unwrap().values;
-            let iterated = iteration::solve(&rows, &constants, 100_000, &effort).unwrap().unwrap();
+            let iterated = Iteration::default().solve(&rows, &constants, 100_000, &effort).unwrap().unwrap();
             for (direct, iterated) in direct.iter().zip(iterated) {
                 assert!((direct / iterated - 1.0).abs() < 1e-11, "{direct} and {iterated} at size {size}");
             }

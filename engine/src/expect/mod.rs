@@ -8,6 +8,7 @@ mod equations;
 mod iteration;
 mod linear;
 mod optimum;
+mod policy;
 mod process;
 mod proof;
 mod rare;
@@ -15,7 +16,8 @@ mod runs;
 mod solver;
 mod wheel;
 
-pub use runs::Policy;
+pub use policy::Policy;
+pub use process::{Choices, Edge, Process};
 
 use crate::figures::Expectation;
 use crate::reduce::{self, Needs};
@@ -23,7 +25,7 @@ use crate::schedule::{Random, Scheduler, check_bound};
 use crate::system::{Kind, Measure};
 use crate::witness::Witness;
 use crate::{Error, Family, Limits, Progress, Result, usage};
-use process::{Goal, Process};
+use process::Goal;
 use rand::SeedableRng;
 use solver::Solved;
 use wheel::Turns;
@@ -54,10 +56,15 @@ impl Solution {
         self.expectation.map(|_| &self.policy)
     }
 
+    /// The same, to keep.
+    pub fn into_policy(self) -> Option<Policy> {
+        self.expectation.map(|_| self.policy)
+    }
+
     /// One run under that scheduler or, if the mean is unbounded, a cycle in which the count grows.
     pub fn witness(&self) -> Result<Witness> {
         match self.policy() {
-            Some(policy) => policy.witness(&mut Random::seed_from_u64(0)),
+            Some(policy) => policy.witness(&mut Random::seed_from_u64(0), u64::MAX),
             None => self.policy.process.costly_cycle(&self.policy.solved.endless),
         }
     }
@@ -74,24 +81,16 @@ pub fn mean(
     limits: Limits,
     progress: &dyn Progress,
 ) -> Result<Solution> {
-    let (goal, turns) = read(family, n, question)?;
-    let (mut needs, mut graph_limits) = (Needs::of(question.measure), limits);
-    if goal != Goal::Random {
-        // These schedulers would choose an input after seeing coins.
-        needs.reductions.lazy_inputs = false;
-        needs.changes |= turns.is_none();
-    }
-    if let Some(turns) = turns {
-        graph_limits.states = limits.states.min(turns.most_graph_work(n, limits)?);
-    }
-    let reduced = match (reduce::graph(family, n, needs, graph_limits, progress), turns) {
-        (Err(Error::Limit(_)), Some(turns)) if graph_limits != limits => Err(turns.too_large(n, limits)),
-        (Err(Error::Limit(why)), None) if goal == Goal::Random && family.kind == Kind::Network => {
-            return rare::mean(family, n, needs, limits, progress)?.ok_or(Error::Limit(why));
+    let process = match process(family, n, question, limits, progress) {
+        Err(Error::Limit(why))
+            if question.scheduler == Scheduler::Uniform && family.kind == Kind::Network =>
+        {
+            return rare::mean(family, n, Needs::of(question.measure), limits, progress)?
+                .ok_or(Error::Limit(why));
         }
-        (reduced, _) => reduced,
-    }?;
-    let process = Process::new(reduced, goal, turns, limits, progress)?;
+        process => process?,
+    };
+    let goal = process.goal;
     process.check_properties()?;
     let solved = Solved::of(&process, limits, progress).map_err(|error| match error {
         Error::Limit(why) => {
@@ -110,12 +109,12 @@ pub fn mean(
     }
     Ok(Solution {
         expectation: solved.expectation,
-        states: process.len(),
+        states: process.state_count(),
         policy: Policy { process, solved },
     })
 }
 
-/// [`mean`] of the steps, or of a network's messages. An unbounded mean is an [`Error::Limit`].
+/// [`mean`] of the protocol's default measure, such as steps. An unbounded mean is an [`Error::Limit`].
 pub fn steps(
     family: &Family,
     n: usize,
@@ -128,6 +127,31 @@ pub fn steps(
         let (name, scheduler) = (family.about.name, scheduler.name());
         Error::Limit(format!("the mean of `{name}` at n = {n} under `{scheduler}` is unbounded."))
     })
+}
+
+/// The process that [`mean`] would solve.
+pub fn process(
+    family: &Family,
+    n: usize,
+    question: Question,
+    limits: Limits,
+    progress: &dyn Progress,
+) -> Result<Process> {
+    let (goal, turns) = read(family, n, question)?;
+    let (mut needs, mut graph_limits) = (Needs::of(question.measure), limits);
+    if goal != Goal::Random {
+        // These schedulers would choose an input after seeing coins.
+        needs.reductions.lazy_inputs = false;
+        needs.changes |= turns.is_none();
+    }
+    if let Some(turns) = turns {
+        graph_limits.states = limits.states.min(turns.most_graph_work(n, limits)?);
+    }
+    let reduced = match (reduce::graph(family, n, needs, graph_limits, progress), turns) {
+        (Err(Error::Limit(_)), Some(turns)) if graph_limits != limits => Err(turns.too_large(n, limits)),
+        (reduced, _) => reduced,
+    }?;
+    Process::new(reduced, goal, turns, limits, progress)
 }
 
 /// What the scheduler is after, and what it has to remember.

@@ -6,8 +6,8 @@ use crate::Result;
 
 /// A choice must be better by this fraction to replace another, so that rounding cannot make ties swap.
 const BETTER: f64 = 1e-14;
-/// Sweeps between two evaluations, which carry each gain further than one step.
-const SWEEPS: usize = 3;
+/// The most sweeps between two evaluations, which carry each gain further than one step.
+const SWEEPS: usize = 16;
 
 /// Improves `policy`, under which runs surely leave, until it makes `sign` times the values largest.
 pub(super) fn optimise(

@@ -32,25 +32,29 @@ pub(super) enum Deed {
 
 /// One thing that a choice may lead to. Its chance is its share of the choice's weights.
 #[derive(Clone, Copy)]
-pub(super) struct Edge {
-    pub(super) target: u32,
+pub struct Edge {
+    /// The next state.
+    pub target: u32,
+    /// Its weight.
+    pub weight: f64,
+    /// What it adds to the measure.
+    pub cost: u64,
     pub(super) deed: Deed,
-    pub(super) weight: f64,
-    pub(super) cost: u64,
     /// Whether the true weight is too small to hold, and anywhere between 0 and this.
     pub(super) underflows: bool,
 }
 
 /// The choices in one state. A finished state has none, and no other has none.
 #[derive(Default)]
-pub(super) struct Choices {
+pub struct Choices {
     pub(super) edges: Vec<Edge>,
     ends: Vec<usize>,
 }
 
 impl Choices {
+    /// The edges of each choice.
     #[inline]
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[Edge]> {
+    pub fn iter(&self) -> impl Iterator<Item = &[Edge]> {
         (0..self.ends.len()).map(|index| self.get(index))
     }
 
@@ -75,8 +79,10 @@ struct Visit<'a> {
 /// A fork: its state, the places in `sorted` of the moves below it, and its depth among their picks.
 type Fork = [u32; 4];
 
-pub(super) struct Process {
-    pub(super) reduced: Reduced,
+/// A protocol at one size under a scheduler: the states and choices that [`mean`](super::mean) solves.
+pub struct Process {
+    /// The protocol and its graph.
+    pub reduced: Reduced,
     pub(super) goal: Goal,
     pub(super) turns: Option<Turns>,
     wheel: Option<Wheel>,
@@ -139,7 +145,8 @@ impl Process {
         Ok(())
     }
 
-    pub(super) fn len(&self) -> usize {
+    /// The number of states.
+    pub fn state_count(&self) -> usize {
         self.whole as usize + self.forks.len()
     }
 
@@ -149,9 +156,17 @@ impl Process {
     }
 
     /// The state at each of the graph's origins.
-    pub(super) fn origins(&self) -> impl Iterator<Item = u32> + Clone {
-        let origins = self.reduced.graph.origins.iter().enumerate();
-        origins.map(|(index, origin)| self.wheel.as_ref().map_or(origin.node, |wheel| wheel.origins[index]))
+    pub fn origins(&self) -> impl Iterator<Item = u32> + Clone {
+        (0..self.reduced.graph.origins.len()).map(|index| self.origin(index))
+    }
+
+    pub(super) fn origin(&self, index: usize) -> u32 {
+        self.wheel.as_ref().map_or(self.reduced.graph.origins[index].node, |wheel| wheel.origins[index])
+    }
+
+    /// What ending in `state` adds to the measure.
+    pub fn reward(&self, state: u32) -> u64 {
+        self.reduced.graph.reward(self.node(state))
     }
 
     #[inline]
@@ -165,13 +180,14 @@ impl Process {
         self.wheel.as_ref().map_or(state, |wheel| wheel.nodes[state as usize])
     }
 
+    /// The classes and conditions in `state`.
     #[inline]
-    pub(super) fn form(&self, state: u32) -> &Form {
+    pub fn form(&self, state: u32) -> &Form {
         self.reduced.graph.form(self.node(state))
     }
 
     /// Whether `state` lies between two visits.
-    pub(super) fn is_whole(&self, state: u32) -> bool {
+    pub fn is_whole(&self, state: u32) -> bool {
         state < self.whole
     }
 
@@ -180,9 +196,34 @@ impl Process {
             && (0..self.whole).any(|state| self.form(state).is_deadlock())
     }
 
+    /// Replaces `targets` with the states that `state` may lead to. It may leave out `state` itself.
+    #[inline]
+    pub(super) fn targets(&self, state: u32, choices: &mut Choices, targets: &mut Vec<u32>) {
+        targets.clear();
+        if self.wheel.is_none() && self.sorted.is_empty() {
+            return targets.extend(self.reduced.graph.moves(state).map(|(_, target)| target));
+        }
+        self.load(state, choices);
+        targets.extend(choices.edges.iter().map(|edge| edge.target));
+    }
+
+    /// A state from which on every move goes forward, and a power of two above the length of any move that
+    /// ends there. Of those states, only so many values are needed at a time.
+    pub(super) fn tail(&self) -> (u32, u32) {
+        let (graph, states) = (&self.reduced.graph, self.state_count() as u32);
+        if self.goal != Goal::Random || self.wheel.is_some() {
+            return (states, 1);
+        }
+        let goes_back = |&node: &Node| graph.moves(node).any(|(_, target)| target < node);
+        let first = (0..states).rfind(goes_back).map_or(0, |node| node + 1).max(graph.origins.len() as u32);
+        let lengths =
+            |node: Node| graph.moves(node).map(move |(_, target)| target.saturating_sub(node.max(first)));
+        (first, ((0..states).flat_map(lengths).max().unwrap_or(0) + 1).next_power_of_two())
+    }
+
     /// Replaces `choices` with those in `state`.
     #[inline]
-    pub(super) fn load(&self, state: u32, choices: &mut Choices) {
+    pub fn load(&self, state: u32, choices: &mut Choices) {
         let number = &mut |fork| self.forks.find(&[fork]).expect("every fork has its number");
         self.list(state, self.fork(state), choices, number);
     }

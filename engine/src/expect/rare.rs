@@ -52,7 +52,7 @@ pub(super) fn mean(
                      all runs meet one. `lower` is proved, but there is no `upper`."
                 ));
             }
-            Ok(Some(Solution { expectation, states: policy.process.len(), policy }))
+            Ok(Some(Solution { expectation, states: policy.process.state_count(), policy }))
         }
         Ok(_) | Err(Error::Limit(_)) => Ok(None),
         Err(error) => Err(error),

@@ -1,94 +1,25 @@
-//! Runs through a process: under its best scheduler, to a fault, and round a cycle.
+//! Runs through a process: to a state, to a fault, and round a cycle.
 
-use super::process::{Choices, Deed, Edge, Goal, Process};
-use super::solver::Solved;
+use super::process::{Choices, Deed, Edge, Process};
 use super::wheel::Turns;
 use crate::explore::Scribe;
 use crate::interner::Interner;
-use crate::schedule::{Random, Scheduler};
+use crate::schedule::Scheduler;
 use crate::system::{Form, Kind};
 use crate::witness::{Shows, Witness, close_loop};
 use crate::{Error, Result};
-use rand::RngExt;
 use std::collections::VecDeque;
-
-/// The most steps in a witness.
-const LONGEST: u64 = 1 << 26;
-/// How long a witness goes on once nothing more can count, in the hope that it ends.
-const LONGEST_TAIL: u64 = 1 << 18;
 
 /// The edges that a run takes, each with the state that it leaves.
 type Walk = Vec<(u32, Edge)>;
 
-/// A scheduler that has a [`Solution`](super::Solution)'s mean. It can play any number of runs.
-pub struct Policy {
-    pub(super) process: Process,
-    pub(super) solved: Solved,
-}
-
-impl Policy {
-    /// The score of one run, or `None` if it is still counting after `cap` steps.
-    pub fn play(&self, random: &mut Random, cap: u64) -> Option<u64> {
-        let (mut state, mut choices) = (self.begin(random).1, Choices::default());
-        let (mut score, mut steps) = (0_u64, 0);
-        while self.solved.means[state as usize] > 0.0 {
-            let Some(edge) = self.draw(state, &mut choices, random) else {
-                return Some(score + self.process.reduced.graph.reward(self.process.node(state)));
-            };
-            steps += u64::from(self.process.is_whole(edge.target));
-            if steps > cap {
-                return None;
-            }
-            (state, score) = (edge.target, score.saturating_add(edge.cost));
-        }
-        Some(score)
-    }
-
-    /// The run that [`play`](Self::play) makes with the same random numbers.
-    pub fn witness(&self, random: &mut Random) -> Result<Witness> {
-        let (process, (origin, mut state)) = (&self.process, self.begin(random));
-        let (mut scribe, mut choices, mut tail) = (process.scribe(origin)?, Choices::default(), 0);
-        let shows = loop {
-            let Some(edge) = self.draw(state, &mut choices, random) else { break Shows::Run };
-            tail += u64::from(self.solved.means[state as usize] == 0.0);
-            if process.form(state).is_deadlock() {
-                break Shows::Deadlock;
-            } else if tail > LONGEST_TAIL {
-                break Shows::Prefix("the run goes on, and nothing more is counted".into());
-            } else if scribe.steps() == LONGEST {
-                break Shows::Prefix("the run goes on".into());
-            }
-            process.write(&mut scribe, &[(state, edge)]);
-            state = edge.target;
-        };
-        process.finish(scribe, shows)
-    }
-
-    /// The index of a run's origin, and its state.
-    fn begin(&self, random: &mut Random) -> (usize, u32) {
-        let weights = self.process.reduced.graph.origins.iter().map(|origin| origin.weight);
-        let origin =
-            if self.process.goal == Goal::Random { draw(weights, random) } else { self.solved.origin };
-        (origin, self.process.origins().nth(origin).unwrap_or_default())
-    }
-
-    /// The next edge of a run, unless it is over.
-    fn draw(&self, state: u32, choices: &mut Choices, random: &mut Random) -> Option<Edge> {
-        self.process.load(state, choices);
-        choices.edges.first()?;
-        let edges = choices.get(self.solved.choices.get(state as usize).map_or(0, |&index| index as usize));
-        Some(edges[draw(edges.iter().map(|edge| edge.weight), random)])
-    }
-}
-
-/// The index of one of `weights`, drawn in proportion to them.
-fn draw(weights: impl ExactSizeIterator<Item = f64> + Clone, random: &mut Random) -> usize {
-    let last = weights.len() - 1;
-    let mut left = if last == 0 { 0.0 } else { random.random::<f64>() * weights.clone().sum::<f64>() };
-    weights.take(last).take_while(|weight| (left -= weight, left >= 0.0).1).count()
-}
-
 impl Process {
+    /// A shortest real run to `state`, or to the start of its visit if it is a fork.
+    pub fn run_to(&self, state: u32) -> Result<Witness> {
+        let (origin, walk, _) = self.way_to(|at| at == state).expect("every state can be reached");
+        self.witness(origin, &walk, Shows::Prefix("the run goes on".into()))
+    }
+
     /// Refuses a protocol whose scheduler can reach a state in which a property fails.
     pub(super) fn check_properties(&self) -> Result<()> {
         let facts = self.reduced.protocol.facts();
@@ -195,7 +126,7 @@ impl Process {
     }
 
     fn set(&self, states: &[u32]) -> Vec<bool> {
-        let mut inside = vec![false; self.len()];
+        let mut inside = vec![false; self.state_count()];
         states.iter().for_each(|&state| inside[state as usize] = true);
         inside
     }
@@ -211,7 +142,7 @@ impl Process {
         usable: impl Fn(&[Edge]) -> bool,
         wanted: impl Fn(u32) -> bool,
     ) -> Option<(usize, Walk, u32)> {
-        let (mut before, mut choices) = (vec![u32::MAX; self.len()], Choices::default());
+        let (mut before, mut choices) = (vec![u32::MAX; self.state_count()], Choices::default());
         let mut queue: VecDeque<u32> = roots.clone().into_iter().collect();
         queue.iter().for_each(|&root| before[root as usize] = root);
         let end = loop {
@@ -248,13 +179,13 @@ impl Process {
         self.finish(scribe, shows)
     }
 
-    fn scribe(&self, origin: usize) -> Result<Scribe<'_>> {
+    pub(super) fn scribe(&self, origin: usize) -> Result<Scribe<'_>> {
         let graph = &self.reduced.graph;
         Ok(Scribe::new(graph, &graph.entrance(self.reduced.protocol.as_ref(), origin)?, 0..graph.n))
     }
 
     /// The scribe calls the member of a class that has been away longest, which is never less fair.
-    fn write(&self, scribe: &mut Scribe, walk: &[(u32, Edge)]) {
+    pub(super) fn write(&self, scribe: &mut Scribe, walk: &[(u32, Edge)]) {
         for &(state, edge) in walk {
             match edge.deed {
                 Deed::Move(index) => scribe.make(self.form(state), &self.form(state).moves[index as usize]),
@@ -264,7 +195,7 @@ impl Process {
         }
     }
 
-    fn finish(&self, scribe: Scribe, shows: Shows) -> Result<Witness> {
+    pub(super) fn finish(&self, scribe: Scribe, shows: Shows) -> Result<Witness> {
         Ok(Witness {
             b: self.turns.and_then(Turns::bound),
             ..scribe.finish(self.reduced.protocol.as_ref(), shows)?

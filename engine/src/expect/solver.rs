@@ -18,7 +18,8 @@ const UNSOLVED: f64 = -1.0;
 #[derive(Default)]
 pub(super) struct Solved {
     pub(super) expectation: Option<Expectation>,
-    /// The mean score from each state on. It is 0 or infinite only if that is exact.
+    /// The mean score from each state on. It is 0 or infinite only if that is exact. A random
+    /// scheduler's are not all kept.
     pub(super) means: Vec<f64>,
     /// The best choice in each state. Empty under a random scheduler.
     pub(super) choices: Vec<u32>,
@@ -57,38 +58,44 @@ pub(super) struct Solver<'a> {
     /// The limits, and the memory that they leave for one component.
     pub(super) limits: (Limits, usize),
     pub(super) progress: &'a dyn Progress,
+    /// See [`Process::tail`].
+    tail: (u32, u32),
+    targets: Vec<u32>,
     steps: u32,
 }
 
 impl Solved {
     pub(super) fn of(process: &Process, limits: Limits, progress: &dyn Progress) -> Result<Self> {
-        let (states, is_random) = (process.len(), process.goal == Goal::Random);
+        let (states, is_random) = (process.state_count(), process.goal == Goal::Random);
         let spreads = is_random && !matches!(process.reduced.graph.reductions.measure, Measure::Outcome(_));
-        let bytes =
-            (limits.bytes() as usize).checked_sub(process.bytes() + 24 * states).ok_or_else(|| {
-                Error::Limit(format!(
-                    "the values of {states} states do not fit in --memory {}",
-                    limits.memory
-                ))
-            })?;
+        let tail = process.tail();
+        let kept = states.min(tail.0 as usize + tail.1 as usize);
+        let bytes = (limits.bytes() as usize).checked_sub(process.bytes() + 24 * kept).ok_or_else(|| {
+            Error::Limit(format!("the values of {states} states do not fit in --memory {}", limits.memory))
+        })?;
         let choices = vec![0; if is_random { 0 } else { states }];
         let mut solver = Solver {
             process,
-            solved: Self { means: vec![UNSOLVED; states], choices, ..Self::default() },
-            variances: vec![0.0; if spreads { states } else { 0 }],
-            errors: vec![0; states],
+            solved: Self { means: vec![UNSOLVED; kept], choices, ..Self::default() },
+            variances: vec![0.0; if spreads { kept } else { 0 }],
+            errors: vec![0; kept],
             largest: 0.0,
             roundings: process.roundings(),
             loaded: Choices::default(),
             limits: (limits, bytes),
             progress,
+            tail,
+            targets: Vec::new(),
             steps: 0,
         };
-        let mut components = Components::among(states);
+        let mut components = Components::among(kept);
         // States are numbered as they were found, so from the back most lead only to solved ones.
-        let outcome = (0..states as u32).rev().try_for_each(|state| {
-            let is_done = solver.is_solved(state) || solver.solve_alone(state)?;
-            if is_done { Ok(()) } else { components.search(state, &mut solver) }
+        let outcome = (0..states as u32).rev().try_for_each(|state| match state < tail.0 {
+            true if solver.is_solved(state) => Ok(()),
+            true if solver.targets(state).flatten().any(|target| target != state) => {
+                components.search(state, &mut solver)
+            }
+            _ => solver.solve_alone(state),
         });
         match outcome {
             Ok(()) => solver.solved.expectation = solver.conclude()?,
@@ -109,6 +116,13 @@ impl Solver<'_> {
         self.solved.means[state as usize] != UNSOLVED
     }
 
+    /// Where a state's figures are kept. Those of a long tail take turns in a few places.
+    #[inline]
+    fn slot(&self, state: u32) -> usize {
+        state.checked_sub(self.tail.0).map_or(state, |after| self.tail.0 + (after & (self.tail.1 - 1)))
+            as usize
+    }
+
     /// 1 if the scheduler wants a large mean, and −1 if it wants a small one.
     pub(super) fn sign(&self) -> f64 {
         if self.process.goal == Goal::Least { -1.0 } else { 1.0 }
@@ -122,25 +136,24 @@ impl Solver<'_> {
         if self.process.goal == Goal::Least { Ok(()) } else { Err(Halt::Endless) }
     }
 
-    /// Solves a state if it leads only to itself and to solved ones, and says whether it did.
-    fn solve_alone(&mut self, state: u32) -> Result<bool, Halt> {
+    /// Solves a state that leads only to itself and to solved ones.
+    fn solve_alone(&mut self, state: u32) -> Result<(), Halt> {
         self.steps = self.steps.wrapping_add(1);
         if self.steps.is_multiple_of(1 << 16) {
-            self.progress.status(&format!("solving {} states", self.process.len()));
+            self.progress.status(&format!("solving {} states", self.process.state_count()));
             self.progress.proceed()?;
         }
         self.process.load(state, &mut self.loaded);
-        let (at, edges, sign) = (state as usize, &self.loaded.edges, self.sign());
+        let (at, edges, sign) = (self.slot(state), &self.loaded.edges, self.sign());
+        self.errors[at] = 0;
+        self.variances.get_mut(at).into_iter().for_each(|variance| *variance = 0.0);
         if edges.is_empty() {
-            self.solved.means[at] = self.process.reduced.graph.reward(self.process.node(state)) as f64;
-            return Ok(true);
+            self.solved.means[at] = self.process.reward(state) as f64;
+            return Ok(());
         }
-        if !edges.iter().all(|edge| edge.target == state || self.is_solved(edge.target)) {
-            return Ok(false);
-        }
-        let means = &self.solved.means;
-        let place =
-            |target| if target == state { Place::Same } else { Place::Outside(means[target as usize]) };
+        let place = |target| {
+            if target == state { Place::Same } else { Place::Outside(self.solved.means[self.slot(target)]) }
+        };
         let (mut mean, mut best, mut doubt, mut stays) = (0.0, 0, 0.0_f64, true);
         for (index, edges) in self.loaded.iter().enumerate() {
             let choice = Choice::new(edges, place, &mut Vec::new());
@@ -166,20 +179,20 @@ impl Solver<'_> {
             self.largest = self.largest.max(mean);
             if !self.variances.is_empty() {
                 let square =
-                    |cost: f64, target: u32| (cost + (self.solved.means[target as usize] - mean)).powi(2);
+                    |cost: f64, target: u32| (cost + (self.solved.means[self.slot(target)] - mean)).powi(2);
                 self.variances[at] = self.spread(state, edges, square);
             }
         }
         if stays && (mean > 0.0 || self.process.goal == Goal::Random) {
             self.found_endless(&[state])?;
         }
-        Ok(true)
+        Ok(())
     }
 
     /// The largest error among the states that `edges` lead to.
     #[inline]
     fn inherited(&self, edges: &[Edge]) -> u32 {
-        edges.iter().map(|edge| self.errors[edge.target as usize]).max().unwrap_or(0)
+        edges.iter().map(|edge| self.errors[self.slot(edge.target)]).max().unwrap_or(0)
     }
 
     /// The law of total variance, whose terms are never negative: the mean of `square(cost, target)` and of
@@ -187,7 +200,8 @@ impl Solver<'_> {
     #[inline]
     pub(super) fn spread(&self, state: u32, edges: &[Edge], square: impl Fn(f64, u32) -> f64) -> f64 {
         let away: f64 = edges.iter().filter(|edge| edge.target != state).map(|edge| edge.weight).sum();
-        let term = |edge: &Edge| square(edge.cost as f64, edge.target) + self.variances[edge.target as usize];
+        let term =
+            |edge: &Edge| square(edge.cost as f64, edge.target) + self.variances[self.slot(edge.target)];
         edges.iter().map(|edge| edge.weight * term(edge)).sum::<f64>() / away
     }
 
@@ -257,13 +271,13 @@ impl Digraph for Solver<'_> {
     type Stop = Halt;
 
     fn targets(&mut self, state: u32) -> impl Iterator<Item = Option<u32>> {
-        self.process.load(state, &mut self.loaded);
-        self.loaded.edges.iter().map(|edge| (!self.is_solved(edge.target)).then_some(edge.target))
+        self.process.targets(state, &mut self.loaded, &mut self.targets);
+        self.targets.iter().map(|&target| (!self.is_solved(target)).then_some(target))
     }
 
     fn found(&mut self, component: Component) -> Result<(), Halt> {
         match *component.members {
-            [state] => self.solve_alone(state).map(drop),
+            [state] => self.solve_alone(state),
             _ => self.solve_cycles(&component),
         }
     }

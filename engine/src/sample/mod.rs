@@ -26,6 +26,7 @@ pub use interval::{Known, critical_value, interval, simultaneous};
 pub use plain::{Plain, step_by_step};
 pub use plan::{CONFIDENCE_LEVELS, MAX_RUNS, Plan, Until};
 
+use crate::expect::{self, Policy, Question};
 use crate::figures::Estimate;
 use crate::run::{Shows, Witness};
 use crate::schedule::Random;
@@ -66,6 +67,7 @@ pub fn steps(family: &Family, n: usize, plan: &Plan, progress: &dyn Progress) ->
 
 /// The numbered runs of one protocol, at one point and with one seed.
 pub struct Sampler<'a> {
+    family: Family,
     protocol: Arc<dyn Instance>,
     plan: &'a Plan,
     terms: Terms,
@@ -87,7 +89,15 @@ impl<'a> Sampler<'a> {
         }
         let names = [name, plan.scheduler.name(), &family.setting.to_string()];
         let key = mix(plan.seed, &names, &[n as u64, terms.b.unwrap_or(0)]);
-        Ok(Self { protocol, plan, terms, source: OnceLock::new(), key, known: Box::new(Known::default) })
+        Ok(Self {
+            family: family.clone(),
+            protocol,
+            plan,
+            terms,
+            source: OnceLock::new(),
+            key,
+            known: Box::new(Known::default),
+        })
     }
 
     /// Takes the runs from `source`, such as a policy or [`Plain`].
@@ -136,12 +146,9 @@ impl<'a> Sampler<'a> {
 
     fn source(&self, progress: &dyn Progress) -> Result<&dyn Source> {
         if self.source.get().is_none() {
-            let scheduler = self.terms.scheduler;
-            if scheduler.is_optimal() {
-                return Err(usage!("`{}` needs a policy, which `expect` finds.", scheduler.name()));
-            }
             progress.proceed()?;
             let source: Box<dyn Source> = match self.protocol.facts().kind {
+                _ if self.terms.scheduler.is_optimal() => Box::new(self.policy(progress)?),
                 Kind::SharedMemory => {
                     Box::new(Methods::new(self.protocol.as_ref(), &self.terms.given, self.random(1))?)
                 }
@@ -150,6 +157,25 @@ impl<'a> Sampler<'a> {
             self.source.get_or_init(|| source);
         }
         Ok(self.source.wait().as_ref())
+    }
+
+    /// The scheduler with the largest or the smallest mean.
+    fn policy(&self, progress: &dyn Progress) -> Result<Policy> {
+        let (&Terms { scheduler, b, measure, limits, .. }, facts) = (&self.terms, self.protocol.facts());
+        if self.terms.given != Given::default() {
+            return Err(usage!(
+                "`{}` chooses the start itself. Leave out --intentions and --switches.",
+                scheduler.name()
+            ));
+        }
+        let solution =
+            expect::mean(&self.family, facts.n, Question { scheduler, b, measure }, limits, progress)?;
+        solution.into_policy().ok_or_else(|| {
+            Error::Limit(format!(
+                "under `{}` the expected {} are unbounded, so no sample has that mean. `expect --witness` shows the cycle.",
+                scheduler.name(), facts.unit(measure)
+            ))
+        })
     }
 
     fn simulator(&self, progress: &dyn Progress) -> Result<Box<dyn Simulator + '_>> {
@@ -180,13 +206,15 @@ impl<'a> Sampler<'a> {
         let mut trial =
             Trial { witness: Some(Witness { b: self.terms.b, ..blank }), ..self.trial(number, &report) };
         let end = self.simulator(progress)?.run(&mut trial).map(|ending| ending.0);
+        let witness = trial.witness.expect("the run is recorded");
         let shows = match end {
-            Ok(End::Finished) => Shows::Run,
+            // A policy's run is as good as over once nothing more can count, and says so itself.
+            Ok(End::Finished) => witness.shows.clone(),
             Ok(End::Deadlock) => Shows::Deadlock,
             Ok(end) => Shows::Prefix(self.describe(end)),
             Err(_) => Shows::Prefix("the protocol fails here".into()),
         };
-        let mut witness = Witness { shows, ..trial.witness.expect("the run is recorded") };
+        let mut witness = Witness { shows, ..witness };
         if witness.shows == Shows::Deadlock {
             self.cut_after_last_move(&mut witness);
         }

@@ -153,7 +153,7 @@ impl<'a> dyn Instance + 'a {
     }
 
     /// The end of a run that the engine wrote itself. Nothing is judged on the way.
-    pub(crate) fn machine_after(&self, run: &Witness) -> Result<Box<dyn Machine + '_>> {
+    pub fn machine_after(&self, run: &Witness) -> Result<Box<dyn Machine + '_>> {
         let mut machine = self.machine_at(&run.start)?.map_err(|why| self.facts().fault(&why, None))?;
         let mut coins = run.coins.iter().peekable();
         for (actor, step) in

@@ -81,7 +81,7 @@ pub(crate) struct Drawn {
     pub(crate) features: Features,
 }
 
-fn hash(value: impl Hash) -> u64 {
+pub(crate) fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
 }
 

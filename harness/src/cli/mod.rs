@@ -9,6 +9,7 @@ mod conjecture;
 mod context;
 mod elect;
 mod expect;
+mod graph;
 mod invocation;
 mod list;
 mod meter;
@@ -80,6 +81,7 @@ enum Command {
     Worst(worst::Args),
     Sample(sample::Args),
     Expect(expect::Args),
+    Graph(graph::Args),
     Replay(replay::Args),
     Verify(verify::Args),
     Cheat(cheat::Args),
@@ -122,6 +124,7 @@ fn run(cli: Cli, context: &Context) -> Result<Status> {
         Command::Worst(args) => worst::run(args, context),
         Command::Sample(args) => sample::run(args, context),
         Command::Expect(args) => expect::run(args, context),
+        Command::Graph(args) => graph::run(args, context),
         Command::Replay(args) => replay::run(args, context),
         Command::Verify(args) => verify::run(args, context),
         Command::Cheat(args) => cheat::run(args, context),

@@ -108,13 +108,17 @@ pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
         ));
     }
     args.check_files()?;
-    // The same runs again, counted in rounds. Only networks have that field.
+    // The same runs again, counted in rounds. Only networks have that field. For another measure, the
+    // adversary and the ally would make other runs.
     let rounds = |runs: u64, of: &dyn Fn(&Sampler) -> Result<Value>| {
         let again = |measure| {
             let plan = Plan { measure, until: Until::Runs(runs), ..plan.clone() };
             of(&Sampler::new(family, n, &plan, given.clone(), context.limits)?)
         };
-        let rounds = measure::rounds_beside(&subject.facts, measure).map(again).transpose()?;
+        let rounds = measure::rounds_beside(&subject.facts, measure)
+            .filter(|_| !scheduler.is_optimal())
+            .map(again)
+            .transpose()?;
         Ok::<_, Error>((family.kind == Kind::Network).then(|| ("rounds", rounds.unwrap_or(Value::Empty))))
     };
 

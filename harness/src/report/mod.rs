@@ -2,6 +2,7 @@
 
 pub(crate) mod canvas;
 pub(crate) mod census_plot;
+pub(crate) mod graph;
 pub(crate) mod histogram;
 mod latex;
 pub(crate) mod pager;

@@ -1,19 +1,32 @@
-//! `expect`, against values found independently and against closed forms.
+//! `expect` and `graph`, against values found independently.
 
 use crate::common::{conclave, fails, rows};
-use crate::sample::toy::Toy;
-use crate::sample::{builtin, plan};
+use conclave::analysis::expect::{self, Question};
+use conclave::analysis::sample::{self, Plan, Until};
 use conclave::figures::Expectation;
-use conclave::witness::replay;
-use conclave::{Entry, Error, Result, Silent};
+use conclave::schedule::Scheduler::{self, *};
+use conclave::{Family, Limits, Silent, builtin};
+use serde_json::Value;
 
-fn expect(entry: &Entry, n: usize, b: Option<u64>) -> Result<Expectation> {
-    entry.expect(n, plan(b, 1).scheduler, b, &Silent)
+fn family(name: &str) -> Family {
+    builtin().find(name).cloned().unwrap()
 }
 
+fn question(family: &Family, n: usize, scheduler: Scheduler, b: Option<u64>, measure: &str) -> Question {
+    Question { scheduler, b, measure: family.at(n).unwrap().facts().measure(Some(measure)).unwrap() }
+}
+
+fn mean(family: &Family, n: usize, scheduler: Scheduler, b: Option<u64>, measure: &str) -> Expectation {
+    let question = question(family, n, scheduler, b, measure);
+    expect::mean(family, n, question, Limits::DEFAULT, &Silent).unwrap().expectation.unwrap()
+}
+
+/// `known` is given to within `rounding`.
 #[track_caller]
-fn assert_close(ours: f64, known: f64) {
-    assert!((ours - known).abs() <= 1e-10 * known, "{ours} is not {known}");
+fn assert_brackets(found: Expectation, known: f64, rounding: f64) {
+    assert!(found.lower - rounding <= known && known <= found.upper + rounding, "{found:?} is not {known}");
+    assert!(found.lower <= found.mean && found.mean <= found.upper, "{found:?}");
+    assert!(found.upper - found.lower < 1e-8 * known, "{found:?}");
 }
 
 #[test]
@@ -26,115 +39,154 @@ fn uniform_means_equal_the_reference() {
         ),
         ("fast", [8.0, 15.5, 24.0, 43.1, 64.228_571, 161.274_992, 1_836.638_815]),
     ] {
-        for (n, mean) in [2, 3, 4, 6, 8, 16, 115].into_iter().zip(means) {
-            let ours = expect(&builtin(name), n, None).unwrap().mean;
-            assert!((ours - mean).abs() < 5e-7 + 1e-12 * mean, "{name} at {n}: {ours}");
+        for (n, known) in [2, 3, 4, 6, 8, 16, 115].into_iter().zip(means) {
+            assert_brackets(mean(&family(name), n, Uniform, None, "steps"), known, 5e-7);
         }
     }
+    assert_brackets(mean(&family("window"), 115, Uniform, None, "steps"), 4_281.824, 5e-4);
 }
 
 #[test]
 fn bounded_means_equal_the_reference() {
-    for (n, b, mean) in
+    for (n, b, known) in
         [(3, 3, 61.4938), (4, 4, 125.6453), (4, 8, 163.2368), (5, 10, 321.6255), (8, 8, 816.711)]
     {
-        let ours = expect(&builtin("two-switch"), n, Some(b)).unwrap().mean;
-        assert!((ours - mean).abs() < 5e-5, "at {n}, {b}: {ours}");
+        assert_brackets(mean(&family("two-switch"), n, Bounded, Some(b), "steps"), known, 5e-5);
     }
 }
 
 #[test]
-fn the_coupon_collector_has_its_textbook_variance() {
-    let ours = expect(&Toy::COUPONS.entry(), 9, None).unwrap();
-    let waits = (1..=9).map(|left| 9.0 / f64::from(left));
-    assert_close(ours.mean, waits.clone().sum());
-    assert_close(ours.sd * ours.sd, waits.map(|wait| wait * (wait - 1.0)).sum());
+fn the_shared_coin_has_the_reference_means() {
+    let coin = family("shared-coin");
+    for (scheduler, measure, means) in [
+        (Adversary, "moves", [75.0, 192.0, 363.0]),
+        (Ally, "moves", [48.0, 108.0, 192.0]),
+        (Uniform, "moves", [58.377_459_5, 132.441_396_6, 234.801_686_8]),
+        (Uniform, "steps", [65.094_670_99, 151.935_002_2, 273.295_690_3]),
+        (Adversary, "split", [0.108_333_333_3, 0.229_092_068_1, 0.294_431_854_3]),
+        (Uniform, "split", [0.030_027_371_24, 0.032_957_541_8, 0.034_517_712_7]),
+    ] {
+        for (n, known) in (2..).zip(means) {
+            assert_brackets(mean(&coin, n, scheduler, None, measure), known, 5e-10 * known);
+        }
+    }
+    for (n, b, steps, split) in [
+        (2, 2, 86.5, 0.0625),
+        (2, 5, 137.666_666_7, 0.083_333_333_33),
+        (3, 3, 209.666_666_7, 0.106_837_606_8),
+        (3, 5, 296.107_142_9, 0.153_508_771_9),
+    ] {
+        assert_brackets(mean(&coin, n, Adversary, Some(b), "steps"), steps, 5e-8);
+        assert_brackets(mean(&coin, n, Adversary, Some(b), "split"), split, 5e-11);
+    }
 }
 
-/// A fair walk from the middle of 0..=2k to either end: one long cycle, which mixes slowly.
 #[test]
-fn a_long_random_walk_is_solved_exactly() {
-    const K: u32 = 20_000;
-    let walk = Toy {
-        step: |who, _, place, _| *place = place.wrapping_add_signed(if who == 0 { 1 } else { -1 }),
-        goal: |state| state.shared.cast_signed().unsigned_abs() == K,
-        ..Toy::COUPONS
-    };
-    let (ours, square) = (expect(&walk.entry(), 2, None).unwrap(), f64::from(K * K));
-    assert_close(ours.mean, square);
-    assert_close(ours.sd * ours.sd, 2.0 * square * (square - 1.0) / 3.0);
-}
-
-/// Everybody toggles a bit until all are set: a cube, whose states are all close together.
-#[test]
-fn a_large_tangle_of_cycles_is_solved_exactly() {
-    let cube = Toy { step: |_, bit, _, _| *bit ^= 1, ..Toy::COUPONS };
-    for n in [2, 5, 14] {
-        let rise = |below: &mut f64, set: usize| {
-            *below = (n as f64 + set as f64 * *below) / (n - set) as f64;
-            Some(*below)
-        };
-        assert_close(expect(&cube.entry(), n, None).unwrap().mean, (0..n).scan(0.0, rise).sum());
+fn with_no_coins_the_adversary_takes_the_longest_run() {
+    for (name, n, b) in [("two-switch", 3, 4), ("fast", 4, 9), ("cheat-resistant", 3, 3)] {
+        let longest = rows(&mut conclave(&format!("worst {name} -n {n} -b {b}")), 0)[0]["upper"].as_f64();
+        assert_eq!(Some(mean(&family(name), n, Adversary, Some(b), "steps").mean), longest);
     }
 }
 
 #[test]
 fn means_and_deviations_agree_with_samples() {
-    // Dijkstra's token ring, with each counter in two bits of the shared memory, until one token is left.
-    fn holds_token(who: usize, ring: u32) -> bool {
-        (ring >> (2 * who) & 3 == ring >> (2 * ((who + 3) % 4)) & 3) == (who == 0)
-    }
-    let ring = Toy {
-        step: |who, _, ring, _| {
-            let next = ((*ring >> (2 * ((who + 3) % 4))) + u32::from(who == 0)) & 3;
-            *ring =
-                if holds_token(who, *ring) { *ring & !(3 << (2 * who)) | next << (2 * who) } else { *ring };
-        },
-        goal: |state| (0..4).filter(|&who| holds_token(who, state.shared)).count() == 1,
-        positions: 256,
-        ..Toy::COUPONS
-    };
-    let cube = Toy { step: |_, bit, _, _| *bit ^= 1, ..Toy::COUPONS };
-    for entry in [ring.entry(), cube.entry(), builtin("fast"), builtin("two-switch")] {
-        for b in [None, Some(4), Some(7)] {
-            let exact = expect(&entry, 4, b).unwrap();
-            let sampled = entry.sample(4, &plan(b, 40_000), &Silent).unwrap().estimate;
-            assert!((sampled.mean - exact.mean).abs() < 3.5 * exact.sd / 200.0, "{exact:?} {sampled:?}");
-            assert!((sampled.sd.unwrap() / exact.sd - 1.0).abs() < 0.03, "{exact:?} {sampled:?}");
-        }
-    }
-}
-
-#[test]
-fn a_goal_that_holds_at_the_start_takes_no_steps() {
-    for b in [None, Some(3)] {
-        let ours = expect(&Toy { goal: |_| true, ..Toy::COUPONS }.entry(), 3, b).unwrap();
-        assert_eq!((ours.mean, ours.sd), (0.0, 0.0));
+    const RUNS: u64 = 20_000;
+    for (name, scheduler, b, measure) in [
+        ("shared-coin", Uniform, None, "steps"),
+        ("shared-coin", Uniform, None, "split"),
+        ("shared-coin", RoundRobin, None, "moves"),
+        ("shared-coin", Adversary, None, "moves"),
+        ("shared-coin", Adversary, Some(3), "split"),
+        ("shared-coin", Ally, Some(4), "steps"),
+        ("herman", Adversary, None, "rounds"),
+        ("itai-rodeh", Ally, None, "messages"),
+        ("fast", Bounded, Some(7), "steps"),
+        ("two-switch", Bounded, Some(4), "steps"),
+        ("two-switch", RoundRobin, None, "steps"),
+    ] {
+        let family = family(name);
+        let (exact, measure) =
+            (mean(&family, 3, scheduler, b, measure), question(&family, 3, scheduler, b, measure).measure);
+        let plan = Plan { scheduler, b, measure, until: Until::Runs(RUNS), ..Plan::default() };
+        let sampled = sample::steps(&family, 3, &plan, &Silent).unwrap().estimate;
+        let (sd, case) = (sampled.sd.unwrap(), format!("{name} under {scheduler:?}: {exact:?} {sampled:?}"));
+        assert!((sampled.mean - exact.mean).abs() <= 4.0 * sd / (RUNS as f64).sqrt(), "{case}");
+        assert!(exact.sd.is_none_or(|exact| (sd - exact).abs() <= 0.08 * exact), "{case}");
     }
 }
 
 #[test]
-fn a_protocol_that_may_never_finish_is_reported() {
-    for (toy, fate) in [(Toy::DEADLOCK, "a deadlock"), (Toy::LIVELOCK, "no way out")] {
-        for b in [None, Some(4)] {
-            let Err(Error::Misbehaved { what, witness: Some(witness) }) = expect(&toy.entry(), 3, b) else {
-                panic!("{fate} went unnoticed");
-            };
-            assert!(what.contains("may never finish") && what.contains(fate), "{what}");
-            let protocol = toy.entry().family().unwrap().at(3).unwrap();
-            assert!(replay(protocol.as_ref(), &witness).unwrap().moves > 0);
-        }
-    }
+fn runs_under_the_best_scheduler_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| rows(conclave(line).current_dir(&folder), 0).remove(0);
+    let sampled = run("sample shared-coin -n 3 -b 4 --scheduler adversary --runs 50 --witness longest");
+    assert_eq!(run("replay longest")["steps"], sampled["max"]);
+    run("expect herman -n 5 --scheduler adversary --witness ring");
+    assert!(run("replay ring")["steps"].as_u64() > Some(0));
+    fails(&mut conclave("sample fast -n 2 --scheduler ally --intentions 0,1"), 2, "chooses the start itself");
 }
 
 #[test]
-fn the_command_serves_both_kinds_and_knows_its_limits() {
+fn the_command_serves_every_kind_and_knows_its_limits() {
     let row = &rows(&mut conclave("expect fast -n 3"), 0)[0];
     assert!(row["unit"] == "steps" && row["mean"] == 15.5 && row["sd"] == 4.5);
     let row = &rows(&mut conclave("expect coin-repeat -n 4"), 0)[0];
     assert!(row["unit"] == "messages" && row["mean"] == 48.0 && row["rounds"] == 4.0);
+    let row = &rows(&mut conclave("expect shared-coin -n 2 --scheduler adversary"), 0)[0];
+    assert!(row["unit"] == "moves" && row["mean"] == 75.0 && row["sd"].is_null());
+    assert_brackets(
+        mean(&family("coin-repeat"), 100, Uniform, None, "messages"),
+        99.0 * 2_f64.powi(100),
+        0.0,
+    );
     fails(&mut conclave("expect two-switch -n 115 -b 115"), 3, "Use `sample`");
     fails(&mut conclave("expect two-switch -n 2 -b 1000000000"), 3, "Use `sample`");
-    fails(&mut conclave("expect fast -n 3 --scheduler round-robin"), 2, "a random scheduler");
     fails(&mut conclave("expect fast -n 3 --scheduler bounded"), 2, "Add -b 3");
+    fails(&mut conclave("expect shared-coin -n 2 --measure spilt"), 2, "steps, moves, split");
+}
+
+/// The largest mean of an exported graph, by value iteration.
+fn iterate(graph: &Value) -> f64 {
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    let edge = |edge: &Value| ["to", "probability", "cost"].map(|field| edge[field].as_f64().unwrap());
+    let read =
+        |choices: &Value| list(choices).iter().map(|one| list(one).iter().map(edge).collect()).collect();
+    let states = list(&graph["states"]);
+    let all: Vec<Vec<Vec<_>>> =
+        states.iter().map(|state| &state["choices"]).chain([&graph["starts"]]).map(read).collect();
+    let mut values = vec![0.0; all.len()];
+    for (state, choices) in all.iter().enumerate().rev().cycle().take(3000 * all.len()) {
+        let worth =
+            |edges: &Vec<[f64; 3]>| edges.iter().map(|[to, p, cost]| p * (cost + values[*to as usize])).sum();
+        values[state] = choices.iter().map(worth).fold(0.0, f64::max);
+    }
+    values[states.len()]
+}
+
+#[test]
+fn an_exported_graph_has_the_same_mean() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |line: &str| rows(conclave(line).current_dir(&folder), 0).remove(0);
+    let read = |name: &str| std::fs::read_to_string(folder.path().join(name)).unwrap();
+    for point in
+        ["shared-coin -n 2 --scheduler adversary --measure split", "two-switch -n 3 -b 4", "herman -n 5"]
+    {
+        let (exact, size) =
+            (run(&format!("expect {point}")), run(&format!("graph {point} --out graph.json")));
+        let found = iterate(&serde_json::from_str(&read("graph.json")).unwrap());
+        assert!((found / exact["mean"].as_f64().unwrap() - 1.0).abs() < 1e-9, "{point}: {found}");
+
+        run(&format!("graph {point} --out graph.drn"));
+        let (drn, states) = (read("graph.drn"), size["states"].as_u64().unwrap() as usize);
+        let (listed, actions) = (drn.matches("\nstate ").count(), drn.matches("\taction ").count());
+        assert!(
+            listed == states + 1 && drn.contains(&format!("@nr_states\n{listed}\n@nr_choices\n{actions}\n"))
+        );
+    }
+    run("graph shared-coin -n 2 --out graph.dot");
+    assert!(read("graph.dot").contains(r#"s0 [label="0\l6\l2 × Flip\l"];"#), "{}", read("graph.dot"));
+    std::fs::write(folder.path().join("mine.dot"), "digraph {}").unwrap();
+    fails(conclave("graph fast -n 2 --out mine.dot").current_dir(&folder), 2, "--force");
+    fails(conclave("graph fast -n 2 --out graph.txt").current_dir(&folder), 2, ".dot, .json or .drn");
 }

@@ -2,7 +2,6 @@
 
 mod cheat;
 mod common;
-#[cfg(false)] // Until it is ported.
 mod expect;
 mod findings;
 mod format_1;

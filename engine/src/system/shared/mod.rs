@@ -4,8 +4,8 @@
 //! memory's number and then, in order, each local state's number and how many processes are in it.
 
 mod census;
-mod erased;
 mod chain;
+mod erased;
 mod machine;
 mod merges;
 mod starts;
