@@ -163,7 +163,7 @@ impl Methods {
         limits: Limits,
         progress: &dyn Progress,
     ) -> Result<Option<Walk>> {
-        if self.blind != Given::default() {
+        if self.blind != Given::default() || beginnings(protocol) > limits.states.saturating_mul(4) {
             return Ok(None);
         }
         let graph = match reduce::graph_of(protocol, Needs::of(terms.measure), limits, progress) {
@@ -190,4 +190,15 @@ impl Methods {
         }
         Ok(walk)
     }
+}
+
+/// About the number of ways in which each process may begin, summed. An explorer lists them before it counts work.
+fn beginnings(protocol: &dyn Instance) -> u64 {
+    let mut ways = vec![1_u64; protocol.facts().n];
+    let mut starter = |owner: Option<usize>, fork: Fork| {
+        owner.into_iter().for_each(|who| ways[who] = ways[who].saturating_mul(fork.ways().into()));
+        0
+    };
+    protocol.erased().and_then(|mut erased| erased.start(&mut starter, &mut Vec::new()));
+    ways.into_iter().fold(0, u64::saturating_add)
 }

@@ -10,7 +10,6 @@ mod no_hints;
 mod own_protocols;
 mod populations;
 mod report;
-#[cfg(false)] // Until it is ported.
 mod sample;
 mod study;
 mod typed;
