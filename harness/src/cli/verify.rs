@@ -33,7 +33,8 @@ pub(super) struct Args {
 pub(super) fn run(args: Args, context: &Context) -> Result<Status> {
     let family = &args.member.family(context)?;
     args.witness.as_deref().map(|path| output::guard(path, output::WITNESS)).transpose()?;
-    let found = verify(family, args.member.n, context.limits, context.progress())?;
+    let found = verify(family, args.member.n, context.limits, context.progress())
+        .map_err(|error| context.keep_evidence(error, args.witness.as_deref()))?;
     let declared = family.at(args.member.n)?.facts().private_bits;
     let describe = |check: &Check| {
         let detail = match (&check.verdict, found.private_bits().zip(declared)) {
