@@ -131,10 +131,15 @@ impl Merges {
     /// Lets one process come again and again, as long as each visit is a plain move that is new to the table.
     fn seek_spin<P: Protocol>(&mut self, table: &mut Table<P>, first: (u32, u32), mut leaves: Range<u32>) {
         let mut path = smallvec::SmallVec::<[_; 4]>::from_slice(&[first]);
+        // The run may be over by now, and values that grow fast past its end must not fill the memory.
+        let owned = |table: &Table<P>| table.locals.owned + table.shareds.owned;
+        let room = owned(table) + (1 << 20);
         while let [Leaf { local, shared, branch: Branches::PLAIN, wipes: false }] = *table.results(leaves) {
             let known = table.leaves.len();
             match table.visit(local, shared) {
-                Ok(next) if table.leaves.len() > known && path.len() < LONGEST => leaves = next,
+                Ok(next) if table.leaves.len() > known && path.len() < LONGEST && owned(table) < room => {
+                    leaves = next
+                }
                 _ => {
                     for pair in path.iter().skip_while(|&&pair| pair != (local, shared)) {
                         self.is_stale |=
