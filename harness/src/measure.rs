@@ -1,12 +1,17 @@
 //! The steps that commands and studies share in measuring a point.
 
 use crate::analysis::expect::{self, Question};
-use crate::analysis::sample::{Given, Known, Plan, Sampler};
+use crate::analysis::sample::{Given, Known, Plan, Sampler, Until};
 use crate::analysis::worst;
 use crate::figures::Expectation;
 use crate::schedule::Scheduler;
 use crate::system::Facts;
-use crate::{Error, Family, Kind, Limits, Measure, Progress, Result, Silent};
+use crate::{Error, Family, Kind, Limits, Measure, Progress, Result, Silent, usage};
+
+/// The most messages that a sample in rounds may be expected to deliver, unless it has a cap.
+const MOST_MESSAGES: f64 = 1e11;
+/// The mean is found at this size at most, and taken to be no less at larger ones.
+const FORECAST_SIZE: usize = 64;
 
 /// The numbered runs behind a sample, whose interval may use the bounds that need no search.
 pub(crate) fn sampler<'a>(
@@ -32,7 +37,30 @@ pub(crate) fn sampler<'a>(
         };
         Known { least: None, most }
     };
-    Ok(Sampler::new(family, n, plan, given, limits)?.knowing(known))
+    let sampler = Sampler::new(family, n, plan, given, limits)?;
+    refuse_hopeless(family, n, plan, limits)?;
+    Ok(sampler.knowing(known))
+}
+
+/// Elections in rounds may take exponentially long, which their exact mean shows at once.
+fn refuse_hopeless(family: &Family, n: usize, plan: &Plan, limits: Limits) -> Result<()> {
+    if plan.cap.is_some()
+        || family.kind != Kind::Network
+        || rounds_beside(family.at(n)?.facts(), plan.measure).is_none()
+    {
+        return Ok(());
+    }
+    let question = Question { scheduler: Scheduler::Uniform, b: None, measure: plan.measure };
+    let size = n.min(FORECAST_SIZE);
+    let exact = mean_within(family, size, question, quick(size, limits), &Silent).ok().flatten();
+    let runs = if let Until::Runs(runs) = plan.until { runs } else { 1000 };
+    match exact.map(|exact| exact.mean).filter(|mean| mean * runs as f64 > MOST_MESSAGES) {
+        Some(mean) => Err(usage!(
+            "the sample would not finish: a run takes about {mean:.1e} messages at n = {size}, and a sample may \
+             deliver {MOST_MESSAGES:e} in all. Use fewer runs, a --cap, or `expect` for the exact mean."
+        )),
+        None => Ok(()),
+    }
 }
 
 /// `limits`, cut down so that a figure costs no more than the sample beside which it is shown.

@@ -2,15 +2,12 @@
 
 use super::settings::Study;
 use crate::analysis::expect::{self, Question};
-use crate::analysis::sample::{Given, Plan, Until};
+use crate::analysis::sample::{Given, Plan};
 use crate::analysis::worst::{self, Groundwork};
 use crate::rows::{Failure, Mean, Point, Record, Set};
 use crate::schedule::Scheduler;
 use crate::system::Facts;
 use crate::{Error, Family, Formula, Kind, Limits, Measure, Progress, Result, measure};
-
-/// The most messages that a sweep expects to sample at one point, where it has the exact mean.
-const MOST_MESSAGES: f64 = 1e11;
 
 /// One measurement.
 #[derive(Clone)]
@@ -138,14 +135,6 @@ impl Task {
             record.expectation = Some(Mean { rounds, ..mean.into() });
         }
         let Study { until, seed, confidence, .. } = *study;
-        let runs = if let Until::Runs(runs) = until { runs } else { 1000 };
-        let messages = record.expectation.filter(|_| rounds.is_some()).map_or(0.0, |exact| exact.mean);
-        if messages * runs as f64 > MOST_MESSAGES {
-            return Err(Error::Limit(format!(
-                "the sample would not finish: a run takes about {messages:.1e} messages, and a sweep samples \
-                 {MOST_MESSAGES:e} for one point."
-            )));
-        }
         let sampled = |measure| {
             let plan = Plan { scheduler, b, measure, until, seed, confidence, cap: None };
             let sampler = measure::sampler(family, n, &plan, Given::default(), limits)?;
