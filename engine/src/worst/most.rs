@@ -21,7 +21,7 @@ use crate::{Error, Family, Limits, Progress, Result};
 use std::sync::Arc;
 
 /// The sizes at which a graph may take long, and not be refused at once either.
-const MIDDLING: std::ops::Range<usize> = 65..20_000;
+const MIDDLING: std::ops::Range<usize> = 9..20_000;
 
 /// The most moves in any run of `family` among `n` processes, under any fair schedule.
 pub fn moves(family: &Family, n: usize, limits: Limits, progress: &dyn Progress) -> Result<Finding> {
@@ -46,7 +46,8 @@ pub fn most(
         let search = |limits| family.at(n)?.long_run(measure, limits, progress);
         // One look for a loop of chosen coins costs far less than a large graph.
         if MIDDLING.contains(&n)
-            && let Ok(Some(LongRun { count: None, witness })) = search(Limits { work: 0, ..limits })
+            && let Ok(Some(LongRun { count: None, witness })) =
+                search(Limits { work: limits.work.min(1 << 16), ..limits })
         {
             return Ok(Finding::new(Worst::Unbounded, move || Ok(witness.clone())));
         }

@@ -30,8 +30,11 @@ pub(crate) struct Naive {
     pub(crate) states: Vec<State>,
 }
 
+/// Each fork met, and how it went.
+type Picks = Vec<(Fork, u32)>;
+
 /// Every result of `function`, with its picks and its probability.
-pub(crate) fn ways<T>(function: impl Fn(&mut Chooser) -> T) -> Vec<(T, Vec<(Fork, u32)>, f64)> {
+pub(crate) fn ways<T>(function: impl Fn(&mut Chooser) -> T) -> Vec<(T, Picks, f64)> {
     let (mut found, mut waiting) = (Vec::new(), vec![Vec::new()]);
     while let Some(given) = waiting.pop() {
         let mut picks: Vec<(Fork, u32)> = Vec::new();

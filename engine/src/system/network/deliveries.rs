@@ -138,6 +138,7 @@ impl<N: Network> States<'_, N> {
                     false => self.table.branches.number(Branch { count, ..leaf.branch.clone() }),
                 };
                 into.push(step(class, branch));
+                self.check_room(into)?;
                 into.work += copied as u64 / 16;
             }
         }

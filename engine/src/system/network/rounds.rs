@@ -179,6 +179,7 @@ impl<N: Network> States<'_, N> {
                 branches.push(Branch { probability: 0.0, changes: true, count, picks });
                 into.words.extend(&target[..words]);
                 into.ends.push(into.words.len());
+                self.check_room(into)?;
             }
             branches[outcome as usize].probability += probability;
             if !falls.advance() {

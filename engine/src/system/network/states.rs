@@ -3,9 +3,12 @@
 use super::Networked;
 use super::starts::Starts;
 use super::table::Table;
+use crate::Error;
 use crate::interner::Interner;
 use crate::run::Witness;
-use crate::system::{Action, Branches, Entrance, Expansion, Form, Gaps, Move, Reductions, Stop, System};
+use crate::system::{
+    Action, Branches, Entrance, Expansion, Facts, Form, Gaps, Move, Reductions, Stop, System,
+};
 use conclave_model::host::{self, Halt};
 use conclave_model::{Census, Network, Topology, When};
 
@@ -21,6 +24,8 @@ pub(super) const DROPPED: u32 = 3;
 
 /// Conditions are checked on every rotation, which pays only up to this n.
 const MAX_ROTATED: usize = 64;
+/// The most words in all the states that one state leads to.
+const MAX_WORDS: usize = 1 << 23;
 
 pub(super) struct States<'a, N: Network> {
     pub(super) table: Table<'a, N>,
@@ -61,6 +66,17 @@ impl<'a, N: Network> States<'a, N> {
         }
         cells.rotate_left(least);
         least
+    }
+
+    /// Refuses a state whose next states are too large to hold, before the explorer could.
+    #[inline]
+    pub(super) fn check_room(&self, expansion: &Expansion) -> Result<(), Stop> {
+        if expansion.words.len() <= MAX_WORDS {
+            return Ok(());
+        }
+        let Facts { name, n, .. } = self.table.instance.facts;
+        let what = format!("one state of `{name}` at n = {n} leads to too many others to hold");
+        Err(Error::Limit(format!("{what}. Use a smaller -n, or `sample`.")).into())
     }
 
     /// Fills in what `form` says of a state with cells. Gives whether the run goes on.
