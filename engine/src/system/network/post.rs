@@ -45,6 +45,13 @@ impl<M> Post<M> {
         self.links[self.tickets[ticket][0] as usize].number as usize
     }
 
+    /// The first link after `last` that holds a message, going round.
+    #[inline]
+    pub(super) fn next_busy(&self, last: usize) -> Option<usize> {
+        let is_busy = |index: u32| index > 0 && !self.links[index as usize - 1].messages.is_empty();
+        (last + 1..self.indexes.len()).chain(0..=last).find(|&link| is_busy(self.indexes[link]))
+    }
+
     #[inline]
     pub(super) fn send(&mut self, number: usize, message: M) {
         if self.indexes[number] == 0 {

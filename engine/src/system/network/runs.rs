@@ -63,7 +63,7 @@ impl<N: Network> Running<'_, N> {
         // Brent's method: the state is marked at ever longer intervals, and compared when its actor comes again.
         let (mut lap, mut next_mark) =
             (None::<(Lap, usize)>, if play.is_sought { 1 } else { 64 + 16 * nodes / per_step });
-        let (mut steps, mut work, mut next_report) = (0, nodes, STAGE);
+        let (mut steps, mut work, mut next_report, mut actor) = (0, nodes, STAGE, 0);
         let end = loop {
             let finished = self.finished()?;
             if finished || judges {
@@ -78,13 +78,14 @@ impl<N: Network> Running<'_, N> {
                 break Ok(End::Capped);
             }
             let tickets = self.post.tickets();
-            let actor = match play.order {
+            actor = match play.order {
                 _ if tickets == 0 => 0,
-                Order::Wide => self.post.holder(steps as usize % tickets),
-                // In a fixed order an endless run soon repeats a state, and here order changes no measure.
                 Order::Uniform if !commute || judges || steps < STAGE * 16 => {
                     self.draw_actor(&mut trial.random).unwrap_or(0)
                 }
+                // Here order changes no measure, and in this one an endless run soon repeats a state.
+                _ if commute => self.post.next_busy(actor).unwrap_or(0),
+                Order::Wide => self.post.holder(steps as usize % tickets),
                 _ => self.post.holder(tickets - 1),
             };
             let mut is_forced = tickets <= 1 || commute;

@@ -7,7 +7,7 @@ use crate::rows::in_words;
 use crate::system::{Letter, Machine, Pick};
 use crate::witness::{Stretch, Watcher};
 
-/// The most characters of a message, or of one step's coins.
+/// The most characters of a message, and about the most of one step's coins.
 const LABEL: usize = 48;
 const LANE: i32 = 70;
 
@@ -66,9 +66,16 @@ impl Watcher for Deliveries {
 
     fn see(&mut self, Stretch { first: step, moved, .. }: Stretch, picks: &[Pick], machine: &dyn Machine) {
         let Some(arrivals) = machine.arrivals().filter(|_| moved) else { return };
-        let words = picks.iter().take(LABEL).map(in_words).collect::<Vec<_>>().join(", ");
-        let cut = if words.chars().count() > LABEL { "…" } else { "" };
-        let coins = if picks.is_empty() { words } else { format!(" ({words:.LABEL$}{cut})") };
+        let (mut words, mut letters) = (Vec::new(), 0);
+        for word in picks.iter().map(in_words) {
+            if letters > LABEL {
+                words.push("…".into());
+                break;
+            }
+            letters += word.len() + 2;
+            words.push(word);
+        }
+        let coins = if words.is_empty() { String::new() } else { format!(" ({})", words.join(", ")) };
         let all_act = step == 1 || arrivals.in_rounds;
         if all_act && self.rows.len() < MAX_ROWS {
             let what = if step == 1 { "all wake".into() } else { format!("round {}", step - 1) };

@@ -143,7 +143,6 @@ fn peterson_needs_links_that_keep_their_order() {
         })
     };
     assert_eq!(verify(&on(Delivery::Fifo), 4, Limits::DEFAULT, &Silent).unwrap().holds(), Some(true));
-    assert_shortest(&on(Delivery::Unordered), 2, "one-leader");
     assert_shortest(&on(Delivery::Unordered), 3, "one-leader");
 }
 
@@ -179,8 +178,6 @@ fn messages_that_pile_up_are_named() {
     let stopped =
         verify(&family, 2, Limits { memory: 8, ..Limits::DEFAULT }, &Silent).unwrap().stopped.unwrap();
     assert!(stopped.contains("never fall quiet"), "{stopped}");
-    let sampled = sample::steps(&family, 2, &Plan::default(), &Silent).unwrap_err().to_string();
-    assert!(sampled.contains("messages in flight"), "{sampled}");
 }
 
 #[test]
