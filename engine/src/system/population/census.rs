@@ -16,6 +16,8 @@ use std::hash::BuildHasher;
 
 /// The most agents whose ordered pairs a form can count.
 const MAX_EXPLORED: usize = 65_535;
+/// The most states in one census, whose moves take room in proportion to the cube of that.
+const MAX_STATES: usize = 128;
 
 pub(super) struct PairSystem<'a, P: Population> {
     instance: &'a Agents<P>,
@@ -131,6 +133,12 @@ impl<P: Population> System for PairSystem<'_, P> {
     fn expand(&mut self, state: &[u32], into: &mut Expansion) -> Result<(), Stop> {
         let (instance, groups, erasing) =
             (self.instance, state.as_chunks::<2>().0, self.meetings.table.is_erasing());
+        if groups.len() > MAX_STATES {
+            let what = format!(
+                "exact analyses of a population reach {MAX_STATES} different states at once. Use a smaller -n, or `sample`."
+            );
+            return Err(Error::Limit(what).into());
+        }
         into.form.counts.extend(classes(state).map(|class| class.1));
         into.work += into.form.counts.len() as u64 / 4;
         let settled =

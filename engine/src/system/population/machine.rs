@@ -2,8 +2,8 @@
 
 use super::Agents;
 use super::meetings::{Counts, Meetings, Pair};
-use crate::Result;
 use crate::system::{Instance, Machine, Measure, Starter};
+use crate::{Limits, Result};
 use conclave_model::host::{Chooser, Fork};
 use conclave_model::{Census, Population, Protocol, Step};
 use std::cell::RefCell;
@@ -25,7 +25,8 @@ pub(super) struct Running<'a, P: Population> {
 impl<'a, P: Population> Running<'a, P> {
     pub(super) fn new(instance: &'a Agents<P>, starter: &mut Starter) -> Result<Self> {
         instance.check_agents()?;
-        let (facts, mut meetings) = (instance.facts(), Meetings::unreduced(instance, Measure::Steps));
+        let (facts, mut meetings) =
+            (instance.facts(), Meetings::unreduced(instance, Measure::Steps, Limits::DEFAULT));
         let census = meetings.number(&instance.real_census(starter)?);
         let agents = census.iter().flat_map(|&(state, count)| (0..count).map(move |_| state)).collect();
         let (census, counts) = (RefCell::new((Counts::of(&census), meetings)), vec![0; facts.counters.len()]);

@@ -4,6 +4,7 @@ use super::{Agents, Meeting};
 use crate::interner::table_bytes;
 use crate::system::shared::Table;
 use crate::system::{Branch, Measure, Payloads, Pick, Reductions, Stop};
+use crate::{Error, Limits};
 use conclave_model::{Census, Population};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
@@ -25,28 +26,24 @@ pub(super) struct Meetings<'a, P: Population> {
     known: FxHashMap<Pair, Range<u32>>,
     /// The pair whose meeting failed.
     failed: Option<Pair>,
+    /// The most bytes to hold. An explorer counts them itself.
+    pub(super) room: usize,
 }
 
 impl<'a, P: Population> Meetings<'a, P> {
     pub(super) fn new(instance: &'a Agents<P>, reductions: Reductions) -> Self {
         let table = Table::new(&instance.meeting, reductions);
-        Self { table, outcomes: Vec::new(), known: FxHashMap::default(), failed: None }
+        Self { table, outcomes: Vec::new(), known: FxHashMap::default(), failed: None, room: usize::MAX }
     }
 
-    /// For real runs.
-    pub(super) fn unreduced(instance: &'a Agents<P>, measure: Measure) -> Self {
-        Self::new(
-            instance,
-            Reductions {
-                payloads: Payloads::Kept,
-                lazy_inputs: false,
-                one_order: false,
-                rotation: false,
-                drops_rare: false,
-                timing_only: false,
-                measure,
-            },
-        )
+    /// For real runs, on one of several threads.
+    pub(super) fn unreduced(instance: &'a Agents<P>, measure: Measure, limits: Limits) -> Self {
+        let (lazy_inputs, one_order, rotation, drops_rare, timing_only) = Default::default();
+        let reductions = Reductions { payloads: Payloads::Kept, lazy_inputs, one_order, rotation, drops_rare, timing_only, measure };
+        Self {
+            room: limits.bytes() as usize / rayon::current_num_threads(),
+            ..Self::new(instance, reductions)
+        }
     }
 
     /// The indexes in `outcomes` of a meeting's results, in the order of their picks. An idle one has none.
@@ -66,6 +63,9 @@ impl<'a, P: Population> Meetings<'a, P> {
 
     #[inline(never)]
     fn tabulate(&mut self, pair: Pair) -> Result<Range<u32>, Stop> {
+        if self.bytes() > self.room {
+            self.make_room()?;
+        }
         let (table, first) = (&mut self.table, self.outcomes.len());
         let responder = table.shareds.number(&table.locals.all()[pair[1] as usize]);
         for leaf in table.visit(pair[0], responder).inspect_err(|_| self.failed = Some(pair))? {
@@ -79,6 +79,20 @@ impl<'a, P: Population> Meetings<'a, P> {
         self.outcomes[first..].sort_by(|a, b| ways(a).cmp(ways(b)));
         self.known.insert(pair, first as u32..self.outcomes.len() as u32);
         Ok(first as u32..self.outcomes.len() as u32)
+    }
+
+    /// Forgets the results, which can be worked out again. The states must stay.
+    fn make_room(&mut self) -> crate::Result<()> {
+        self.table.clear();
+        (self.outcomes, self.known) = Default::default();
+        if self.bytes() > self.room - self.room / 8 {
+            let (name, growth) = (self.table.instance.facts.name, self.growth());
+            let what = format!(
+                "a run of `{name}` outgrew its share of the memory: {growth}. If the states are finite, raise --memory."
+            );
+            return Err(Error::Limit(what));
+        }
+        Ok(())
     }
 
     /// The meeting that failed, with its picks up to there.

@@ -51,14 +51,14 @@ pub(super) struct Run<'a, 'r, 't, P: Population> {
 
 impl<'a, P: Population> Sampler<'a, P> {
     pub(super) fn new(instance: &'a Agents<P>, terms: &'a Terms) -> Self {
-        Self { instance, terms, meetings: Meetings::unreduced(instance, terms.measure) }
+        Self { instance, terms, meetings: Meetings::unreduced(instance, terms.measure, terms.limits) }
     }
 }
 
 impl<P: Population> Simulator for Sampler<'_, P> {
     fn run(&mut self, trial: &mut Trial) -> Result<(End, u64)> {
         let (instance, terms) = (self.instance, self.terms);
-        if self.meetings.bytes() as u64 > room(terms) / 8 {
+        if self.meetings.bytes() > self.meetings.room / 8 {
             *self = Self::new(instance, terms);
         }
         let census = trial.begin(&terms.given, |starter| instance.real_census(starter))?;
@@ -82,11 +82,6 @@ impl<P: Population> Simulator for Sampler<'_, P> {
     }
 }
 
-/// The memory for one thread's tables.
-fn room(terms: &Terms) -> u64 {
-    terms.limits.bytes() / rayon::current_num_threads() as u64
-}
-
 impl<P: Population> Run<'_, '_, '_, P> {
     fn finish(&mut self) -> Result<(End, u64), Stop> {
         let (instance, root) = (self.instance, (self.n as f64).sqrt());
@@ -106,7 +101,7 @@ impl<P: Population> Run<'_, '_, '_, P> {
             if left == 0 {
                 break (End::Capped, 0);
             } else if work > STAGE {
-                self.report()?;
+                (self.trial.report)(self.steps)?;
                 work = 0;
             }
             let may_batch = !is_watched && root > (3 * states * states) as f64;
@@ -294,16 +289,5 @@ impl<P: Population> Run<'_, '_, '_, P> {
         if let Some(course) = &mut self.trial.course {
             course.note(self.steps, is_last, || self.counts.named(self.meetings.table.locals.all()));
         }
-    }
-
-    fn report(&self) -> Result<()> {
-        if self.meetings.bytes() as u64 > room(self.terms) {
-            let (name, memory, growth) =
-                (self.instance.facts().name, self.terms.limits.memory, self.meetings.growth());
-            return Err(Error::Limit(format!(
-                "a run of `{name}` outgrew the limit of {memory} MiB: {growth}. If the states are finite, raise --memory."
-            )));
-        }
-        (self.trial.report)(self.steps)
     }
 }
