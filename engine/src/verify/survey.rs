@@ -167,7 +167,20 @@ impl Search<'_> {
                 let alone = within(&survey, 1);
                 let fitting =
                     found.ok().filter(|found| found.stopped.is_none() && found.work <= alone.limits.states);
-                survey.merge(fitting.map_or_else(|| alone.batch(Some(batch.clone())), Ok)?);
+                let found = fitting.map_or_else(|| alone.batch(Some(batch.clone())), Ok)?;
+                if found.stopped.as_ref().is_some_and(|why| why.contains("--memory"))
+                    && batch.end - batch.start > 1
+                {
+                    // Each group may still fit, on tables of its own.
+                    for group in batch.clone() {
+                        survey.merge(within(&survey, 1).batch(Some(group..group + 1))?);
+                        if !survey.is_complete() {
+                            break;
+                        }
+                    }
+                } else {
+                    survey.merge(found);
+                }
                 if let Some(why) = &mut survey.stopped {
                     let (limit, flag) = match why.contains("--max-states") {
                         true => (format!("{} states", self.limits.states), "--max-states"),

@@ -436,3 +436,16 @@ fn a_network_must_fall_quiet_only_if_no_message_is_starved() {
         assert!(faults.is_none_or(|faults| faults[0].starts_with("livelock")));
     }
 }
+
+#[test]
+fn groups_that_fit_only_one_at_a_time_change_no_result() {
+    let visit = |input: &mut u32, log: &mut Vec<u32>, _: &mut Step| {
+        let input = std::mem::take(input);
+        log.extend((0..2000).map(|_| input).filter(|&input| input > 0));
+    };
+    let toy =
+        Toy { initial: |_, start| start.choose(1..30), visit, finished: |_, log| log.len() > 4000, ..TOY };
+    let within =
+        |memory| verify_each_input(&toy.family(), 2, Limits { memory, ..Limits::DEFAULT }, &Silent).unwrap();
+    assert_eq!((within(2), within(2).holds()), (within(1024), Some(true)));
+}
