@@ -39,7 +39,15 @@ impl<'a, P: Population> Meetings<'a, P> {
     /// For real runs, on one of several threads.
     pub(super) fn unreduced(instance: &'a Agents<P>, measure: Measure, limits: Limits) -> Self {
         let (lazy_inputs, one_order, rotation, drops_rare, timing_only) = Default::default();
-        let reductions = Reductions { payloads: Payloads::Kept, lazy_inputs, one_order, rotation, drops_rare, timing_only, measure };
+        let reductions = Reductions {
+            payloads: Payloads::Kept,
+            lazy_inputs,
+            one_order,
+            rotation,
+            drops_rare,
+            timing_only,
+            measure,
+        };
         Self {
             room: limits.bytes() as usize / rayon::current_num_threads(),
             ..Self::new(instance, reductions)
