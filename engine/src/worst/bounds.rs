@@ -63,8 +63,14 @@ impl<'a> Bounds<'a> {
             ceiling: None,
             exhausted,
         };
-        if let Some(known) = known.iter().find(|known| known.segment.is_like(segment)) {
-            return Ok(bounds(Stage::new(None, known.best.clone(), known.upper), true));
+        for known in known.iter().filter(|_| segment.exit() <= Mark::MOST_NODES) {
+            if let Some(opening) = segment.counterpart(&known.segment, &known.best.script.opening) {
+                let script = Script { opening, calls: known.best.script.calls.clone() };
+                return Ok(bounds(
+                    Stage::new(None, script.play(segment, allowance.pulse.progress)?, known.upper),
+                    true,
+                ));
+            }
         }
         let (grain, unlimited) = (Grain::Classes, &mut allowance.at_least(u64::MAX));
         let upper =

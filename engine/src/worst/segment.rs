@@ -1,6 +1,7 @@
 //! A stretch of the graph that can be measured by itself.
 
 use super::spins::{Spin, Spins};
+use super::wheel::Opening;
 use crate::explore::{Graph, Links, Node, PAGE, Pages};
 use crate::interner::Interner;
 use crate::system::{Form, Move};
@@ -218,10 +219,34 @@ impl Segment {
             && self.outlooks.repeats(rest - 2 * PAGE..rest + PAGE)
     }
 
-    /// Whether `other`, which may be from another graph, has the same classes and moves.
-    pub(super) fn is_like(&self, other: &Self) -> bool {
-        let same = |node| self.form(node) == other.form(node) && self.moves(node).eq(other.moves(node));
-        self.entry == other.entry && self.exit() == other.exit() && (0..self.exit()).all(same)
+    /// If `other`, which may be from another graph, has every run that this has: the opening here that is like its `opening`.
+    pub(super) fn counterpart(&self, other: &Self, opening: &Opening) -> Option<Opening> {
+        let (Entry::Origins(ours), Entry::Origins(theirs)) = (&self.entry, &other.entry) else {
+            let same = |node| self.form(node) == other.form(node) && self.moves(node).eq(other.moves(node));
+            let is_like =
+                self.entry == other.entry && self.exit() == other.exit() && (0..self.exit()).all(same);
+            return is_like.then(|| opening.clone());
+        };
+        // One may have more starts, which act like others. Nodes with the same future get the same number.
+        let (mut forms, mut futures) = (Interner::default(), Interner::default());
+        let [here, there] = [self, other].map(|segment| {
+            let mut numbers = vec![0; segment.exit() as usize];
+            for node in (0..segment.exit()).rev() {
+                let after =
+                    segment.links.targets(node).map(|to| numbers.get(to as usize).map_or(u32::MAX, |&to| to));
+                let future: Vec<u32> = after.chain([forms.insert_one(&segment.form(node)).0]).collect();
+                numbers[node as usize] = futures.insert(&future).0;
+            }
+            numbers
+        });
+        let is_like = |ours: Node, theirs: Node| here[ours as usize] == there[theirs as usize];
+        let is_covered = ours.iter().all(|our| theirs.iter().any(|their| is_like(our.1, their.1)));
+        let &(origin, node) = ours.iter().find(|our| is_like(our.1, opening.node))?;
+        (is_covered && self.spins.is_empty() && other.spins.is_empty()).then(|| Opening {
+            origin,
+            node,
+            ..opening.clone()
+        })
     }
 
     /// The most classes at any node, the exit included.
