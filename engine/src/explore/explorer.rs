@@ -232,7 +232,9 @@ impl<'a> Explorer<'a> {
             self.links.bytes() + self.forms.bytes() + self.form_bytes + size_of_val(&self.origins[..]);
         // A search that stops still has to close the nodes that are waiting.
         let search = self.states.bytes() + 4 * self.states.len() + 8 * (self.states.len() - self.expanded);
-        let bytes = graph + search + self.system.bytes() + count * BYTES_A_NODE;
+        // Whoever keeps the states goes on to split the graph into components, again and again.
+        let components = if self.keeps_states { 5 * self.links.bytes() + 32 * count } else { 0 };
+        let bytes = graph + search + components + self.system.bytes() + count * BYTES_A_NODE;
         let (limit, flag) = if bytes as u64 >= self.limits.bytes() || self.links.bytes() > Links::MAX_BYTES {
             (format!("{} MiB", self.limits.memory), "--memory")
         } else if self.work > self.limits.states {

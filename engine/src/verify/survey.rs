@@ -205,9 +205,7 @@ impl Search<'_> {
 
     /// Searches these groups in turn with one set of tables, or else all starts as one.
     fn batch(&self, groups: Option<Range<u64>>) -> Result<Survey> {
-        // The rest is for the components and the threads.
-        let limits = Limits { memory: self.limits.memory - self.limits.memory / 4, ..self.limits };
-        let mut explorer = Explorer::new(self.protocol, self.reductions, limits, self.progress);
+        let mut explorer = Explorer::new(self.protocol, self.reductions, self.limits, self.progress);
         explorer.keeps_states = true;
         let (mut survey, mut reached) = (Survey::default(), Reached::default());
         for group in groups.clone().unwrap_or(0..1) {

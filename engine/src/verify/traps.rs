@@ -35,6 +35,7 @@ pub(super) fn find(explorer: &mut Explorer, graph: &Graph) -> [Option<Region>; 3
         graph.form(region.home()).classes().all(can_act)
     };
     let mut waiting: Vec<_> = whole.split(graph).into_iter().filter(&mut is_fair).collect();
+    drop(whole);
     let nearest = waiting.iter().min_by_key(|region| region.home()).cloned();
     let closed =
         waiting.iter().filter(|region| !region.targets.contains(&OUT)).min_by_key(|region| region.home());
