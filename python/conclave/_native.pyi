@@ -4,6 +4,25 @@ from typing import Any, TypeVar, final
 
 from ._description import Description
 
+__all__ = [
+    "Job",
+    "__version__",
+    "census",
+    "count",
+    "flags",
+    "flip",
+    "fork",
+    "is_erasing",
+    "look",
+    "main",
+    "mapping",
+    "occurrences",
+    "opens_payloads",
+    "ordered",
+    "send",
+    "stored",
+]
+
 _T = TypeVar("_T")
 
 __version__: str
