@@ -20,6 +20,9 @@ harness=$(echo "$scratch"/conclave-harness-*)
 # The dependencies of the tests' build are reused, and Conclave's own crates go unoptimised.
 quick=(--quiet --locked --debug --target-dir "${CARGO_TARGET_DIR:-$root/target}")
 quick+=(--config profile.dev.opt-level=2 --config profile.dev.debug=false)
+while read -r name _; do
+  quick+=(--config "profile.dev.package.$name=0")
+done < <(grep '\.opt-level = 0$' "$root/Cargo.toml")
 siblings=()
 for name in model engine protocols builtin harness; do
   quick+=(--config "profile.dev.package.conclave-$name.opt-level=0")

@@ -43,7 +43,7 @@ pub(crate) fn sampler<'a>(
 }
 
 /// Elections in rounds may take exponentially long, which their exact mean shows at once.
-fn refuse_hopeless(family: &Family, n: usize, plan: &Plan, limits: Limits) -> Result<()> {
+pub(crate) fn refuse_hopeless(family: &Family, n: usize, plan: &Plan, limits: Limits) -> Result<()> {
     if plan.cap.is_some()
         || family.kind != Kind::Network
         || rounds_beside(family.at(n)?.facts(), plan.measure).is_none()

@@ -69,6 +69,13 @@ fn needs_search(family: &Family, b: u64) -> bool {
     !matches!(found.map(|found| found.worst), Ok(Worst::Exact(_) | Worst::Unbounded))
 }
 
+/// Whether the task's sample will be refused as too long.
+fn is_hopeless(task: &Task, study: &Study) -> bool {
+    let measure = task.family.at(task.n).and_then(|protocol| protocol.facts().measure(Some(task.unit)));
+    let plan = measure.map(|measure| sample::Plan { measure, until: study.until, ..Default::default() });
+    plan.and_then(|plan| crate::measure::refuse_hopeless(&task.family, task.n, &plan, Limits::SWEEP)).is_err()
+}
+
 /// Each task's expected work, in something like nanoseconds.
 pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
     let runs = match study.until {
@@ -93,6 +100,7 @@ pub(super) fn expected_work(tasks: &[Task], study: &Study) -> Vec<u64> {
                 moves * PER_GRAPH_MOVE + states * PER_STATE
             }
             (Scheduler::Bounded, _) => runs * (moves * PER_SAMPLED_MOVE + steps * PER_BOUNDED_STEP),
+            _ if growths[0].power == STEEPEST && is_hopeless(task, study) => 0,
             _ => runs * moves * PER_SAMPLED_MOVE,
         };
         (PER_TASK + work).try_into().unwrap_or(u64::MAX)

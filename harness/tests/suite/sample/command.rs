@@ -73,7 +73,7 @@ fn bad_input_is_refused_with_its_cure() {
         ("fast -n 1", "-n 2 or more"),
         ("fast -n 6 -b 4", "-b 6 or more"),
         ("fast -n 6 --scheduler bounded", "Add -b 6"),
-        ("fast -n 6 --scheduler worst", "possible values"),
+        ("fast -n 6 --scheduler worst", "its own command"),
         ("fast -n 6 --runs 0", "--runs 0"),
         ("fast -n 6 --runs 5 --precision 1%", "cannot be used with"),
         ("fast -n 6 --precision 1", "such as 1%"),

@@ -110,7 +110,7 @@ fn each_complaint_names_its_cause() {
         ("b: 2", "b:", "`b` has no value"),
         ("b: 2", "b: 1,000", "this comma may"),
         ("\nn: 2", "\nn: 1", "must be 2 or more"),
-        ("\nn: 2", "\nn: 99999999999", "from 0 to 1000000"),
+        ("\nn: 2", "\nn: 1000000000001", "from 0 to 1000000000000"),
         ("shows: run", "shows: luck", "must be `run`"),
         ("shows: run", "shows: \u{1b}[2J", "not text"),
         ("1*2 0\n", "", "truncated: the schedule ends at step 24, not 27"),
