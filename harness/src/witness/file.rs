@@ -138,7 +138,7 @@ fn parse(text: &str) -> Parsed<Witness> {
         Some(other) => {
             return Err(format!("it is in format {other}, and this release reads up to {VERSION}. Upgrade."));
         }
-        None => return Err(format!("it is empty, truncated or no witness: it lacks `version: 1`.")),
+        None => return Err("it is empty, truncated or no witness: it lacks `version: 1`.".into()),
     }
     let name = |field: Field| match field.sentence()? {
         name if name.len() > MAX_NAME_BYTES => {
