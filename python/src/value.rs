@@ -27,6 +27,12 @@ pub(crate) struct Content {
 }
 
 impl Content {
+    /// `==`, without `memcmp` of empty vectors, which is very slow on some processors.
+    #[inline]
+    fn is_like(&self, other: &Self) -> bool {
+        self.bytes == other.bytes && self.payloads.iter().eq(&other.payloads) && self.addresses.iter().eq(&other.addresses)
+    }
+
     pub(crate) fn digest(&self) -> u64 {
         FxBuildHasher.hash_one((&self.bytes, &self.payloads))
     }
@@ -252,7 +258,7 @@ impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
-            || (self.digest == other.digest && self.scan.content == other.scan.content)
+            || (self.digest == other.digest && self.scan.content.is_like(&other.scan.content))
     }
 }
 

@@ -67,6 +67,6 @@ fn a_run_replays_and_plots_as_its_census() {
 fn bad_usage_and_limits_are_explained() {
     fails(&mut conclave("expect majority -n 5 --set lead=4"), 2, "--set lead=3 or less");
     fails(&mut conclave("verify majority -n 70000"), 3, "`sample`");
-    fails(&mut conclave("sample majority -n 10 --scheduler round-robin"), 2, "`uniform`");
+    fails(&mut conclave("sample majority -n 10 --scheduler round-robin"), 0, "under `uniform`");
     fails(&mut conclave("sample fast -n 3 --diagram d.svg"), 2, "replay --diagram");
 }
