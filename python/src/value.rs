@@ -30,7 +30,9 @@ impl Content {
     /// `==`, without `memcmp` of empty vectors, which is very slow on some processors.
     #[inline]
     fn is_like(&self, other: &Self) -> bool {
-        self.bytes == other.bytes && self.payloads.iter().eq(&other.payloads) && self.addresses.iter().eq(&other.addresses)
+        self.bytes == other.bytes
+            && self.payloads.iter().eq(&other.payloads)
+            && self.addresses.iter().eq(&other.addresses)
     }
 
     pub(crate) fn digest(&self) -> u64 {

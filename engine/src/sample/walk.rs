@@ -79,8 +79,9 @@ impl Walk {
 
     /// About the memory that it holds after [`fold_chains`](Self::fold_chains).
     pub(super) fn bytes(&self) -> usize {
-        let listed = self.graph.links.bytes() - 4 * self.graph.node_count();
-        self.graph.bytes() + self.graph.node_count() + size_of_val(&self.awake[..]) + 16 * listed
+        let forks = (0..self.graph.node_count() as Node).map(|node| self.graph.form(node).moves.len());
+        let edges: usize = forks.filter(|&moves| moves > 1).sum();
+        self.graph.bytes() + self.graph.node_count() + size_of_val(&self.awake[..]) + 64 * edges
     }
 
     /// Lets [`Classes::leap`] pass a whole chain at once: under `uniform`, the order of its waits is of no account.

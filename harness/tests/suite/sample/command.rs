@@ -90,3 +90,11 @@ fn bad_input_is_refused_with_its_cure() {
         fails(&mut conclave(&format!("sample {arguments}")), 2, words);
     }
 }
+
+#[test]
+fn a_graph_whose_chains_are_packed_is_walked() {
+    let figure = |line: &str| rows(&mut conclave(line), 0)[0]["mean"].as_f64().unwrap();
+    let (sampled, exact) =
+        (figure("sample two-switch -n 300 --runs 200"), figure("expect two-switch -n 300"));
+    assert!((sampled / exact - 1.0).abs() < 0.002, "{sampled} against {exact}");
+}
