@@ -8,8 +8,11 @@ use crate::shared_memory::SharedMemory;
 use crate::tabulated::Tabulated;
 use conclave::Family;
 use conclave::host::Halt;
+use conclave::system::Instance;
 use conclave::{About, Delivery, Parameter, Setting, Topology, When};
 use pyo3::prelude::*;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The engine keeps names for ever. They are a few bytes for each command.
 fn leak(text: String) -> &'static str {
@@ -51,6 +54,28 @@ impl Class {
     }
 }
 
+/// One command asks for one size several times, and each new instance would call Python afresh.
+fn keeping_instances(family: Family) -> Family {
+    const KEPT: usize = 2;
+    let recent = Mutex::new(VecDeque::<Arc<dyn Instance>>::new());
+    Family::of(family.about, family.kind, move |wanted| {
+        let recent = || recent.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_wanted = |known: &&Arc<dyn Instance>| {
+            (known.facts().n, &known.facts().setting) == (wanted.n, &wanted.setting)
+        };
+        if let Some(known) = recent().iter().find(is_wanted) {
+            return Ok(known.clone());
+        }
+        let set =
+            wanted.setting.values().try_fold(family.clone(), |family, (name, value)| family.set(name, value));
+        let made = set?.at(wanted.n)?;
+        let mut recent = recent();
+        recent.push_front(made.clone());
+        recent.truncate(KEPT);
+        Ok(made)
+    })
+}
+
 /// The protocol that `description` describes. Each instance remembers results in up to `memo_bytes`.
 pub(crate) fn family(description: &Bound<PyAny>, memo_bytes: usize) -> PyResult<Family> {
     let text = |name| description.getattr(name)?.extract::<String>();
@@ -85,7 +110,7 @@ pub(crate) fn family(description: &Bound<PyAny>, memo_bytes: usize) -> PyResult<
         has_finished: description.getattr("has_finished")?.extract()?,
         memo_bytes,
     };
-    Ok(match text("kind")?.as_str() {
+    Ok(keeping_instances(match text("kind")?.as_str() {
         "SharedMemory" => Family::with_parameters(about, move |n, setting| {
             let switches = |instance: &Bound<PyAny>| {
                 let member = instance.getattr("switches")?;
@@ -118,5 +143,5 @@ pub(crate) fn family(description: &Bound<PyAny>, memo_bytes: usize) -> PyResult<
                 identities,
             })
         }
-    })
+    }))
 }
