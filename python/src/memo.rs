@@ -6,10 +6,11 @@
 use crate::call::{Argument, Effects, Method, Path};
 use crate::program::Program;
 use crate::question::{Answer, Question, World};
+use crate::scope::MADE_PAYLOAD;
 use conclave::host::{self, Halt};
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
 
 /// A node's number and an answer to its question, or 0 and a call.
@@ -23,6 +24,8 @@ enum Node {
 pub(crate) struct Memo {
     nodes: papaya::HashMap<Key, Node, FxBuildHasher>,
     numbers: AtomicU64,
+    /// Until a call makes a payload, calls with and without erasure share their results.
+    has_payloads: AtomicBool,
     /// Lock it before attaching to the interpreter, never after.
     program: Mutex<Program>,
     /// Beyond this, everything is forgotten.
@@ -34,6 +37,7 @@ impl Memo {
         Self {
             nodes: Default::default(),
             numbers: AtomicU64::new(1),
+            has_payloads: AtomicBool::new(false),
             program: Mutex::new(program),
             max_bytes,
         }
@@ -48,7 +52,11 @@ impl Memo {
         world: &mut World,
         read: impl FnOnce(&Effects) -> T,
     ) -> T {
-        let mut root: Key = smallvec![0, (method.number as u64) << 1 | u64::from(host::is_erasing())];
+        let variant = || {
+            let mode = if self.has_payloads.load(Relaxed) { 1 + u64::from(host::is_erasing()) } else { 0 };
+            (method.number as u64) << 2 | mode
+        };
+        let mut root: Key = smallvec![0, variant()];
         arguments.iter().for_each(|argument| argument.words(&mut |word| root.push(word)));
         let (nodes, mut key) = (self.nodes.pin(), root.clone());
         let (mut path, mut locked) = (SmallVec::<[_; 4]>::new(), None);
@@ -71,8 +79,11 @@ impl Memo {
             program.forget();
             nodes.clear();
         }
+        MADE_PAYLOAD.set(false);
         let result =
             program.evaluate(method, arguments, &mut path, world).unwrap_or_else(|halt| halt.raise());
+        self.has_payloads.fetch_or(MADE_PAYLOAD.get(), Relaxed);
+        root[1] = variant();
         for (question, answer) in path {
             let asks = || {
                 program.bytes += NODE_BYTES;

@@ -9,7 +9,7 @@ use conclave::host::{self, Fork, Halt};
 use pyo3::exceptions::{PyBaseException, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 pyo3::create_exception!(conclave._native, Halted, PyBaseException, "The engine has ended this call.");
 
@@ -42,6 +42,10 @@ pub(crate) struct Scope {
     pub(crate) questions: usize,
 }
 
+thread_local! {
+    /// Set whenever Python makes a payload, which is all that erasing changes.
+    pub(crate) static MADE_PAYLOAD: Cell<bool> = const { Cell::new(false) };
+}
 thread_local!(static SCOPE: RefCell<Option<Scope>> = const { RefCell::new(None) });
 scoped_tls_hkt::scoped_thread_local!(static mut ORACLE: for<'a> &'a mut (dyn Oracle + 'a));
 
@@ -172,6 +176,7 @@ pub(crate) fn census(py: Python<'_>) -> PyResult<(Pairs<'_>, bool)> {
 
 #[pyfunction]
 pub(crate) fn is_erasing() -> bool {
+    MADE_PAYLOAD.set(true);
     host::is_erasing()
 }
 
