@@ -27,6 +27,6 @@ PATH=$scratch/from-wheel/bin:$PATH pytest --quiet -p no:cacheprovider "$root/pyt
 # These two need only start, so Conclave's own crates go unoptimised.
 printf '[profile.dev]\nopt-level = 0\npackage."*".opt-level = 2\nbuild-override.opt-level = 0\n' >quick.toml
 export MATURIN_PEP517_ARGS="--profile dev --config $scratch/quick.toml"
-from-wheel/bin/maturin sdist --quiet --manifest-path "$root/python/Cargo.toml" --out dist
+from-wheel/bin/maturin sdist --manifest-path "$root/python/Cargo.toml" --out dist
 install from-source dist/conclave_harness-*.tar.gz
 install from-git "git+file://$root@$(git -C "$root" rev-parse HEAD)#subdirectory=python"
