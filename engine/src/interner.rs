@@ -44,10 +44,6 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         &self.items
     }
 
-    pub(crate) fn into_items(self) -> Vec<T> {
-        self.items
-    }
-
     #[inline]
     pub(crate) fn find(&self, slice: &[T]) -> Option<u32> {
         let hash = short_hash(slice);

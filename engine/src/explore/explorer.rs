@@ -1,10 +1,9 @@
 //! Explores a system breadth first.
 
-use super::{Graph, Links, Node, Origin};
+use super::{Forms, Graph, Links, Node, Origin};
 use crate::interner::Interner;
-use crate::system::{Expansion, Facts, Form, Instance, Reductions, Stop, System};
+use crate::system::{Draft, Expansion, Facts, Instance, Reductions, Stop, System};
 use crate::{Error, Limits, Progress};
-use std::sync::Arc;
 
 /// After this many nodes in a row with nothing else waiting, the explorer is on a chain.
 const CHAIN: usize = 1 << 10;
@@ -35,8 +34,7 @@ pub struct Explorer<'a> {
     expanded: usize,
     /// The node of each of `states`.
     nodes: Vec<Node>,
-    forms: Interner<Form>,
-    form_bytes: usize,
+    forms: Forms,
     links: Links,
     origins: Vec<Origin>,
 }
@@ -50,8 +48,7 @@ impl<'a> Explorer<'a> {
         progress: &'a dyn Progress,
     ) -> Self {
         let (system, facts) = (protocol.system(reductions), protocol.facts());
-        let (work, started, next_check, states, expanded, nodes, forms, form_bytes, links, origins) =
-            Default::default();
+        let (work, started, next_check, states, expanded, nodes, forms, links, origins) = Default::default();
         Self {
             system,
             work,
@@ -66,7 +63,6 @@ impl<'a> Explorer<'a> {
             expanded,
             nodes,
             forms,
-            form_bytes,
             links,
             origins,
         }
@@ -75,12 +71,12 @@ impl<'a> Explorer<'a> {
     /// The graph of the next `starts` starts. Nodes are numbered as they are found.
     ///
     /// If it stops early, it also gives the cause and the node that was being expanded. That node and
-    /// all later ones are then [`unexplored`](Form::unexplored).
+    /// all later ones are then [`unexplored`](crate::system::Form::unexplored).
     pub fn explore(&mut self, starts: u64) -> (Graph, Option<(Stop, Node)>) {
         let stop = loop {
             self.states.truncate(0);
             self.nodes.clear();
-            (self.expanded, self.form_bytes) = (0, 0);
+            self.expanded = 0;
             let explored = self.enter(starts).and_then(|()| self.drain());
             let is_over = matches!(
                 explored,
@@ -92,11 +88,12 @@ impl<'a> Explorer<'a> {
             }
         };
         if stop.is_some() {
-            let unexplored = self.forms.insert_one(&Form { unexplored: true, ..Form::default() }).0;
+            let unexplored = self.forms.number(&Draft { unexplored: true, ..Draft::default() });
             (self.expanded..self.states.len()).for_each(|_| self.links.push(unexplored, &[]));
         }
         let mut gaps = self.system.gaps();
         gaps.start_roundings += self.started;
+        let (forms, form_bytes) = std::mem::take(&mut self.forms).finish();
         let graph = Graph {
             n: self.facts.n,
             kind: self.facts.kind,
@@ -104,7 +101,8 @@ impl<'a> Explorer<'a> {
             reductions: self.reductions,
             group: None,
             gaps,
-            forms: Arc::new(std::mem::take(&mut self.forms).into_items()),
+            forms,
+            form_bytes,
             branches: self.system.branches().list().clone(),
             links: std::mem::take(&mut self.links),
         };
@@ -173,10 +171,8 @@ impl<'a> Explorer<'a> {
             let state = self.states.get(self.expanded as u32);
             if streak == CHAIN {
                 let before = self.links.len();
-                let mut passed = |form: &Form| {
-                    let form = number(&mut self.forms, &mut self.form_bytes, form);
-                    self.links.push(form, &[self.links.len() as Node + 1]);
-                };
+                let mut passed =
+                    |form: &Draft| self.links.push(self.forms.number(form), &[self.links.len() as Node + 1]);
                 self.system.follow_chain(state, REMEMBER_EVERY.max(marked), &mut passed, &mut expansion);
                 streak += self.links.len() - before;
                 self.work += (self.links.len() - before) as u64;
@@ -186,8 +182,7 @@ impl<'a> Explorer<'a> {
             }
             targets.clear();
             targets.extend((0..expansion.ends.len()).map(|index| self.reach(expansion.target(index))));
-            let form = number(&mut self.forms, &mut self.form_bytes, &expansion.form);
-            self.links.push(form, &targets);
+            self.links.push(self.forms.number(&expansion.form), &targets);
             self.expanded += 1;
             self.charge(expansion.work + targets.len() as u64 + expansion.words.len() as u64 / 16)?;
         }
@@ -228,8 +223,7 @@ impl<'a> Explorer<'a> {
             self.progress.status(&format!("exploring `{name}` at n = {n}: {count} states"));
         }
         self.progress.proceed()?;
-        let graph =
-            self.links.bytes() + self.forms.bytes() + self.form_bytes + size_of_val(&self.origins[..]);
+        let graph = self.links.bytes() + self.forms.bytes() + size_of_val(&self.origins[..]);
         // A search that stops still has to close the nodes that are waiting.
         let search = self.states.bytes() + 4 * self.states.len() + 8 * (self.states.len() - self.expanded);
         // Whoever keeps the states goes on to split the graph into components, again and again.
@@ -248,12 +242,4 @@ impl<'a> Explorer<'a> {
             self.system.growth()
         )))
     }
-}
-
-/// The number of `form`. What a new one owns is added to `bytes`.
-#[inline]
-fn number(forms: &mut Interner<Form>, bytes: &mut usize, form: &Form) -> u32 {
-    let (number, is_new) = forms.insert_one(form);
-    *bytes += if is_new { form.bytes() - size_of::<Form>() } else { 0 };
-    number
 }

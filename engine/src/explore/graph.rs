@@ -44,6 +44,7 @@ pub struct Graph {
     /// What those hide.
     pub gaps: Gaps,
     pub(crate) forms: Arc<Vec<Form>>,
+    pub(crate) form_bytes: usize,
     pub(crate) branches: Arc<Vec<Branch>>,
     pub(crate) links: Links,
 }
@@ -68,9 +69,7 @@ impl Graph {
 
     /// The memory held.
     pub fn bytes(&self) -> usize {
-        self.links.bytes()
-            + self.forms.iter().map(Form::bytes).sum::<usize>()
-            + size_of_val(&self.origins[..])
+        self.links.bytes() + self.form_bytes + size_of_val(&self.origins[..])
     }
 
     /// The classes and moves at `node`.

@@ -4,10 +4,9 @@
 //! values that a read may give lead to one node, the read has no effect on timing and its fork is gone.
 
 use crate::Limits;
-use crate::explore::{Graph, Links, Node, Origin};
+use crate::explore::{Forms, Graph, Links, Node, Origin};
 use crate::interner::Interner;
 use crate::system::{Form, Move};
-use std::sync::Arc;
 
 /// Merging is worth its time without reads only up to this many nodes.
 const SMALL: usize = 1 << 18;
@@ -90,18 +89,17 @@ fn quotient(graph: &mut Graph, blocks: &[u32]) {
         }
     }
     let renumber = |node: Node| numbers[blocks[node as usize] as usize];
-    let (mut forms, mut links) = (Interner::default(), Links::default());
+    let (mut forms, mut links) = (Forms::default(), Links::default());
     for node in kept {
-        let (mut form, mut targets) = (graph.form(node).clone(), Vec::new());
+        let (mut form, mut targets) = (graph.form(node).with(Vec::new()), Vec::new());
         let mut seen = rustc_hash::FxHashSet::default();
-        form.moves.clear();
         for (step, target) in graph.moves(node) {
             if !graph.gaps.reads || seen.insert((step, renumber(target))) {
                 form.moves.push(step.clone());
                 targets.push(renumber(target));
             }
         }
-        links.push(forms.insert_one(&form).0, &targets);
+        links.push(forms.number(&form), &targets);
     }
     // Origins were the first nodes, so they still are.
     let mut origins: Vec<Origin> = Vec::new();
@@ -111,5 +109,5 @@ fn quotient(graph: &mut Graph, blocks: &[u32]) {
             None => origins.push(Origin { node: renumber(origin.node), ..*origin }),
         }
     }
-    (graph.origins, graph.forms, graph.links) = (origins, Arc::new(forms.into_items()), links);
+    (graph.origins, (graph.forms, graph.form_bytes), graph.links) = (origins, forms.finish(), links);
 }

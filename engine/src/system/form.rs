@@ -2,14 +2,16 @@
 
 use smallvec::SmallVec;
 use std::collections::VecDeque;
+use std::ops::Deref;
+use std::sync::Arc;
 
-/// A state's classes and moves. States in repeated rounds share one.
+/// A state's classes and moves. States in repeated rounds share one, and most others share their moves.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Form {
+pub struct Form<Moves = Arc<[Move]>> {
     /// The number of actors in each class, never 0. A random scheduler draws among all of them.
-    pub counts: SmallVec<[u32; 4]>,
+    pub counts: SmallVec<[u32; 6]>,
     /// The moves, class by class. Those of one class are the branches of its action.
-    pub moves: SmallVec<[Move; 1]>,
+    pub moves: Moves,
     /// Whether the run is over.
     pub finished: bool,
     /// A bit for each condition that is judged here, and does not hold.
@@ -17,6 +19,9 @@ pub struct Form {
     /// Whether a search stopped before it came to this state, so that nothing is known of it.
     pub unexplored: bool,
 }
+
+/// A form that is being written.
+pub type Draft = Form<Vec<Move>>;
 
 /// One thing that may happen when any member of a class acts. Only shared memory says here where
 /// actors go. Other systems are [asked](super::System::classes_after).
@@ -34,7 +39,14 @@ pub struct Move {
     pub renumbering: Renumbering,
 }
 
-impl Form {
+impl<Moves: Deref<Target = [Move]>> Form<Moves> {
+    /// The same, with other `moves`.
+    #[inline]
+    pub(crate) fn with<Other>(&self, moves: Other) -> Form<Other> {
+        let &Self { finished, unmet, unexplored, .. } = self;
+        Form { counts: SmallVec::from_slice(&self.counts), moves, finished, unmet, unexplored }
+    }
+
     /// The first move of `class`, and its index.
     #[inline]
     pub fn move_of(&self, class: u32) -> Option<(usize, &Move)> {
@@ -57,21 +69,6 @@ impl Form {
     #[inline]
     pub fn can_move(&self, class: u32) -> bool {
         self.move_of(class).is_some()
-    }
-
-    /// The memory that it takes.
-    pub(crate) fn bytes(&self) -> usize {
-        let table = |step: &Move| match &step.renumbering {
-            Renumbering::Table(table) if table.spilled() => 16 + 4 * table.len().next_power_of_two(),
-            _ => 0,
-        };
-        let counts = if self.counts.len() > 4 { 16 + 4 * self.counts.len().next_power_of_two() } else { 0 };
-        let moves = if self.moves.len() > 1 {
-            16 + size_of::<Move>() * self.moves.len().next_power_of_two()
-        } else {
-            0
-        };
-        size_of::<Self>() + counts + moves + self.moves.iter().map(table).sum::<usize>()
     }
 
     /// The classes, by number.

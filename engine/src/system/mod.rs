@@ -19,7 +19,7 @@ mod values;
 pub use branch::{Branch, Branches, Pick};
 pub use erased::{Erased, Visited};
 pub use facts::{Facts, Kind, Measure};
-pub use form::{Form, Move, Renumbering};
+pub use form::{Draft, Form, Move, Renumbering};
 pub use machine::{Arrivals, Letter, Machine, Starter};
 pub use network::Networked;
 pub use population::{Agents, Course};
@@ -165,7 +165,7 @@ pub enum Action {
 #[derive(Default)]
 pub struct Expansion {
     /// Its classes and moves.
-    pub form: Form,
+    pub form: Draft,
     /// The state after each move, end to end.
     pub words: Vec<u32>,
     /// Where each of those ends.
@@ -240,7 +240,7 @@ pub trait System: Send {
         &mut self,
         _state: &[u32],
         _most: usize,
-        _passed: &mut dyn FnMut(&Form),
+        _passed: &mut dyn FnMut(&Draft),
         _into: &mut Expansion,
     ) {
     }

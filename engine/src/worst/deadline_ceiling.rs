@@ -144,7 +144,6 @@ pub(super) fn deadline_ceiling(
             pass.reached.insert(first + PAGE as Node, reach.shifted(steps));
             continue;
         }
-        segment.preload(first);
         let (nodes, spans) = (segment.component(first), reach.profiles.iter().map(|one| one.0.len()).sum());
         let held = || pass.reached.len() * (256 + 24 * (spans + reach.profiles.len()));
         allowance.spend((1 + usize::max(spans, 1) / 8) as u64 * nodes.len() as u64, held)?;

@@ -5,7 +5,6 @@ use super::wheel::Opening;
 use crate::explore::{Graph, Links, Node, PAGE, Pages};
 use crate::interner::Interner;
 use crate::system::{Form, Move};
-use std::hint::black_box;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -64,7 +63,6 @@ impl Segment {
                 segment.outlooks.push(segment.outlooks.get(done - PAGE));
                 continue;
             }
-            segment.preload(node);
             segment.foresee(node, &mut turns);
             segment.outlooks.push(segment.turns.insert(&turns).0);
             forks |= segment.has_choice(node);
@@ -112,7 +110,6 @@ impl Segment {
         self.prospects = vec![0; self.exit() as usize];
         let mut end = self.exit();
         while end > 0 {
-            self.preload(end - 1);
             let nodes = self.component(end - 1);
             let of = |node| (0..self.form(node).moves.len()).map(move |index| (node, index));
             let leaving = nodes.clone().flat_map(of).filter(|&(node, index)| self.target(node, index) >= end);
@@ -194,17 +191,6 @@ impl Segment {
     #[inline]
     pub(super) fn turns(&self, node: Node) -> &[u8] {
         self.turns.get(self.outlooks.get((self.exit() - 1 - node) as usize))
-    }
-
-    /// Now and then, touches the forms on either side of `node`. In a large graph they lie scattered,
-    /// and a pass that fetches many at once waits for memory far less.
-    #[inline]
-    pub(super) fn preload(&self, node: Node) {
-        if node.is_multiple_of(32) && self.forms.len() > 1 << 14 {
-            let near = || (node.saturating_sub(32)..self.exit().min(node + 32)).map(|node| self.form(node));
-            black_box(near().map(|form| form.counts.len() + form.moves.len()).sum::<usize>());
-            black_box(near().flat_map(|form| &form.moves).fold(0, |sum, step| sum ^ step.mover));
-        }
     }
 
     /// Whether a page of a chain begins at `node`, and is just like the ones before and after it.

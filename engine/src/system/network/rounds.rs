@@ -4,7 +4,7 @@ use super::falls::Falls;
 use super::states::{ASLEEP, AWAKE, DROPPED, PLAYING, States, step};
 use super::table::{ROUND, WAKE};
 use crate::Error;
-use crate::system::{Branch, Expansion, Facts, Form, Measure, Stop, Tape};
+use crate::system::{Branch, Draft, Expansion, Facts, Measure, Stop, Tape};
 use conclave_model::Network;
 
 /// A fall of the coins may be dropped if it has less than this probability.
@@ -113,7 +113,7 @@ impl<N: Network> States<'_, N> {
     /// Replaces a census by its next round's lotteries, unless there is more to say of it. Many falls
     /// lead to the same lotteries, since nodes forget most of what they hear.
     fn look_ahead(&mut self, state: &mut Vec<u32>) -> Result<(), Stop> {
-        let mut form = Form::default();
+        let mut form = Draft::default();
         let goes_on = if state[0] == AWAKE { self.judge(state, &mut form) } else { Ok(false) };
         match goes_on.and_then(|goes_on| (goes_on && form.unmet == 0).then(|| self.groups(state)).transpose())
         {

@@ -7,7 +7,7 @@ use crate::Error;
 use crate::interner::Interner;
 use crate::run::Witness;
 use crate::system::{
-    Action, Branches, Entrance, Expansion, Facts, Form, Gaps, Move, Reductions, Stop, System,
+    Action, Branches, Draft, Entrance, Expansion, Facts, Gaps, Move, Reductions, Stop, System,
 };
 use conclave_model::host::{self, Halt};
 use conclave_model::{Census, Network, Topology, When};
@@ -80,7 +80,7 @@ impl<'a, N: Network> States<'a, N> {
     }
 
     /// Fills in what `form` says of a state with cells. Gives whether the run goes on.
-    pub(super) fn judge(&mut self, state: &[u32], form: &mut Form) -> Result<bool, Stop> {
+    pub(super) fn judge(&mut self, state: &[u32], form: &mut Draft) -> Result<bool, Stop> {
         let (instance, is_awake) = (self.table.instance, state[0] == AWAKE);
         let cells = state[1..].iter().step_by(1 + usize::from(instance.wiring.is_broadcast()));
         let backlog = cells.map(|&cell| self.table.open(cell).1.len()).max().unwrap_or(0);

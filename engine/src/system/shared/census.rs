@@ -5,8 +5,8 @@ use super::merges::{Merges, give_up};
 use super::starts::{Starts, UNCHOSEN};
 use super::table::{Leaf, Table};
 use crate::system::{
-    Branch, Branches, Entrance, Expansion, Form, Gaps, Memories, Move, Opaque, Pick, Reductions, Renumbering,
-    Stop, System,
+    Branch, Branches, Draft, Entrance, Expansion, Gaps, Memories, Move, Opaque, Pick, Reductions,
+    Renumbering, Stop, System,
 };
 use conclave_model::host::{self, Halt};
 use conclave_model::{Census, Protocol, When};
@@ -44,7 +44,7 @@ impl<'a, P: Protocol> CensusSystem<'a, P> {
     }
 
     #[inline]
-    fn judge(&mut self, shared: u32, groups: &[[u32; 2]], form: &mut Form) -> Result<(), Stop> {
+    fn judge(&mut self, shared: u32, groups: &[[u32; 2]], form: &mut Draft) -> Result<(), Stop> {
         let (table, mut unjudged) = (&self.table, self.table.gaps.unjudged);
         if self.merges.is_empty() {
             let census = Census::grouped(table.locals.all(), groups, &self.starts.sets);
@@ -217,7 +217,7 @@ pub(super) fn judge<P: Protocol>(
     census: &Census<P::Local>,
     shared: &P::Shared,
     unjudged: &mut u64,
-    form: &mut Form,
+    form: &mut Draft,
 ) -> Result<(), Stop> {
     let (SharedMemory { protocol, properties, facts }, erasing) = (table.instance, table.is_erasing());
     let finished = host::call(erasing, || protocol.finished(census, shared));
@@ -315,7 +315,7 @@ impl<P: Protocol> System for CensusSystem<'_, P> {
         &mut self,
         state: &[u32],
         most: usize,
-        passed: &mut dyn FnMut(&Form),
+        passed: &mut dyn FnMut(&Draft),
         into: &mut Expansion,
     ) {
         let is_chosen = state[1..].iter().step_by(2).all(|local| local & UNCHOSEN == 0);

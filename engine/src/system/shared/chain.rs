@@ -3,7 +3,7 @@
 use super::census::{apply, judge};
 use super::table::{Leaf, Table};
 use crate::interner::owned_bytes;
-use crate::system::{Branches, Expansion, Form, Renumbering};
+use crate::system::{Branches, Draft, Expansion, Renumbering};
 use conclave_model::{Census, Protocol, Step, host};
 
 /// Larger values are copied at a cost that only the table counts.
@@ -21,7 +21,7 @@ pub(super) fn follow<P: Protocol>(
     table: &mut Table<P>,
     state: &[u32],
     most: usize,
-    passed: &mut dyn FnMut(&Form),
+    passed: &mut dyn FnMut(&Draft),
     last: &mut Expansion,
 ) {
     let numbers = state[1..].as_chunks::<2>().0;
